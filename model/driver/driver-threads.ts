@@ -104,7 +104,7 @@ function step(context: Context, thread: string, next: Stepped): void {
     })
     .with({ method: "ShuffleStatus.updateMapOutput" }, ({ mapId, shuffle, executor }) => {
       updateMapOutput(context, mapId, executor);
-      post(context, { type: "BlockUpdated", executor, shuffle });
+      if (!context.config.traits.migratesDataFirst) post(context, { type: "BlockUpdated", executor, shuffle });
     })
     .with({ method: "BlockManagerMaster.updateBlockInfo" }, () => unlockAll(jvm, thread))
     .with({ method: "SparkEnv.stop" }, () => stopEnv(context, thread))

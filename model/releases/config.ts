@@ -76,6 +76,8 @@ export interface ReleaseTraits {
   readonly stopRemovesItsHook: boolean;
   /** Whether a tick takes idle executors by id, and not in a hash table's order (SPARK-38019). */
   readonly sortsIdleExecutors: boolean;
+  /** Whether a map output's data file moves before its index, whose report then updates the location (SPARK-35589). */
+  readonly migratesDataFirst: boolean;
   readonly reaperExitCode: number;
   /** Hadoop 3 gives up on a shutdown hook after 30 s; Hadoop 2.7 waits for ever. */
   readonly hookTimeout: boolean;

@@ -49,6 +49,10 @@ export const TRAITS = {
     since: "3.2.2",
     probes: [{ class: "scheduler.dynalloc.ExecutorMonitor", method: "timedOutExecutors", has: /sortBy/ }],
   },
+  migratesDataFirst: {
+    since: "3.1.3",
+    probes: [{ class: "storage.BlockManagerMasterEndpoint", has: /index block update for .*, updating/ }],
+  },
 } satisfies Record<string, Trait>;
 
 /** Spark: `ExecutorExitCode.KILLED_BY_TASK_REAPER` and `SparkExitCode.UNCAUGHT_EXCEPTION`. */
@@ -67,6 +71,7 @@ export function traitsOf(version: string): Omit<ReleaseTraits, "hookTimeout"> {
     speculationByDuration: has(TRAITS.speculationByDuration),
     stopRemovesItsHook: has(TRAITS.stopRemovesItsHook),
     sortsIdleExecutors: has(TRAITS.sortsIdleExecutors),
+    migratesDataFirst: has(TRAITS.migratesDataFirst),
     reaperExitCode: has(TRAITS.reaperHasOwnExitCode) ? REAPER_EXIT.own : REAPER_EXIT.uncaught,
   };
 }

@@ -9,6 +9,7 @@ import { nodeOf } from "../kernel/layout.ts";
 import type { Rules } from "../kernel/rule.ts";
 import { executorRule } from "../kernel/rule.ts";
 import type { BlockManager, Decommissioner } from "../kernel/state/storage.ts";
+import { post } from "../status/listener-bus.ts";
 import { SCAN_CLEAN, SCAN_FINDS, UPLOAD } from "./actions.ts";
 import { answerOf, migrationOf, peersOf, uploading } from "./peers.ts";
 
@@ -130,6 +131,8 @@ function upload(context: Context, node: Node, peer: ExecutorId): void {
   if (answer === "accepts") {
     const shuffle = entry(blocks.shuffleBlocks, mapId);
     edit(nodeOf(context, peer).blocks).shuffleBlocks[mapId] = shuffle;
+    // Listeners heed only the data file's report. Where that comes last, it is posted after `updateMapOutput`.
+    if (config.traits.migratesDataFirst) post(context, { type: "BlockUpdated", executor: peer, shuffle });
     call(edit(driver.jvm), reportThread(context, mapId), {
       method: "ShuffleStatus.updateMapOutput",
       mapId,
