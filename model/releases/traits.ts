@@ -51,7 +51,13 @@ export const TRAITS = {
   },
   migratesDataFirst: {
     since: "3.1.3",
-    probes: [{ class: "storage.BlockManagerMasterEndpoint", has: /index block update for .*, updating/ }],
+    probes: [
+      {
+        class: "shuffle.IndexShuffleBlockResolver",
+        method: "getMigrationBlocks",
+        has: /File\.exists \S+ Tuple2 dataBlockId/,
+      },
+    ],
   },
 } satisfies Record<string, Trait>;
 
