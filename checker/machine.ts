@@ -64,6 +64,8 @@ export class Machine<World = unknown> {
   readonly footprints: readonly Footprint[];
   readonly conditions: readonly Condition<World>[];
   readonly actions: Action[] = [];
+  /** Every slot that some condition has read so far. */
+  readonly conditionSlots = new Set<number>();
   /** Sets of rules and conditions are bit masks: `ruleWords` words of rules, then conditions, `words` in all. */
   readonly ruleWords: number;
   readonly words: number;
@@ -197,6 +199,7 @@ export class Machine<World = unknown> {
     const reads = this.tracker.begin(state);
     const truth = Boolean(this.conditions[index]?.holds(this.world));
     dependencies.noteAll(reads, this.ruleWords * 32 + index);
+    for (let at = 0; at < reads.length; at++) this.conditionSlots.add(reads[at] ?? 0);
     const learnt = this.conditionReads[index] ?? 0;
     if (learnt >= MOST_READS_PER_CONDITION) return truth;
     this.conditionReads[index] = learnt + reads.length;

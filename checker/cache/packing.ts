@@ -10,12 +10,12 @@ export type Key = Int32Array;
  */
 export class Packing {
   words = 1;
+  bits = 0;
   private readonly slotCount: number;
   /** By slot * 32 + bit; -1 until that bit is first set. */
   private readonly positions: Int32Array;
   /** The reverse: by position. */
   private readonly owners: Int32Array;
-  private used = 0;
   private readonly flips: Int32Array;
   private readonly flipped: Int32Array;
 
@@ -34,18 +34,28 @@ export class Packing {
 
   pack(state: State, key: Key): Key {
     key.fill(0);
-    for (let slot = 0; slot < this.slotCount; slot++) this.flip(key, 0, slot, state[slot] ?? 0);
+    for (let slot = 0; slot < this.slotCount; slot++) this.flip(key, slot, state[slot] ?? 0);
     return key;
   }
 
-  /** Changes a slot in the key that starts at `offset`: `difference` is the exclusive or of its old and new numbers. */
-  flip(key: Int32Array, offset: number, slot: number, difference: number): void {
+  /** Changes a slot in a key: `difference` is the exclusive or of its old and new numbers. */
+  flip(key: Key, slot: number, difference: number): void {
     for (let bits = difference; bits !== 0; bits &= bits - 1) {
       const owner = slot * 32 + 31 - Math.clz32(bits & -bits);
       let position = this.positions[owner] ?? -1;
       if (position < 0) position = this.assign(owner);
-      key[offset + (position >> 5)] = (key[offset + (position >> 5)] ?? 0) ^ (1 << position);
+      key[position >> 5] = (key[position >> 5] ?? 0) ^ (1 << position);
     }
+  }
+
+  /** Every bit that these slots have so far, in `words` words. */
+  maskOf(slots: ReadonlySet<number>): Key {
+    const mask = new Int32Array(this.words);
+    for (let position = 0; position < this.bits; position++) {
+      if (slots.has((this.owners[position] ?? 0) >> 5))
+        mask[position >> 5] = (mask[position >> 5] ?? 0) | (1 << position);
+    }
+    return mask;
   }
 
   /** Moves a cursor, and the key that describes where it stands, to the key that starts at `offset` in `source`. */
@@ -70,9 +80,19 @@ export class Packing {
   }
 
   private assign(owner: number): number {
-    this.positions[owner] = this.used;
-    this.owners[this.used] = owner;
-    this.words = (this.used >> 5) + 1;
-    return this.used++;
+    this.positions[owner] = this.bits;
+    this.owners[this.bits] = owner;
+    this.words = (this.bits >> 5) + 1;
+    return this.bits++;
   }
+}
+
+/** A copy of keys that lie side by side, with more words for each. */
+export function widened(keys: Int32Array, words: number, wider: number): Int32Array {
+  const count = Math.floor(keys.length / words);
+  const copy = new Int32Array(count * wider);
+  for (let row = 0; row < count; row++) {
+    for (let word = 0; word < words; word++) copy[row * wider + word] = keys[row * words + word] ?? 0;
+  }
+  return copy;
 }

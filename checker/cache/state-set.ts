@@ -1,12 +1,14 @@
 import type { Cursor } from "../cursor.ts";
-import { type Key, Packing } from "./packing.ts";
+import { type Key, Packing, widened } from "./packing.ts";
 import type { State } from "./slots.ts";
 
 const PAGE_BITS = 12;
 const PAGE_STATES = 1 << PAGE_BITS;
 const MAX_LOAD = 0.7;
 /** Below this many cells, rehashing costs more than the memory that growing slowly would save. */
-const SMALL_TABLE = 1 << 17;
+const SMALL_TABLE = 1 << 20;
+/** How many keys are rehashed together. */
+const REHASH_BATCH = 256;
 const NO_PAGE = new Int32Array();
 
 /** States in typed arrays, numbered in the order they were added. They are compared in full, never by hash alone. */
@@ -15,10 +17,12 @@ export class StateSet {
   readonly packing: Packing;
   private readonly slotCount: number;
   private readonly scratch: Key;
+  private readonly hashes = new Int32Array(REHASH_BATCH);
   private pages: Int32Array[] = [];
   private stride = 1;
   /** Open addressing. A cell's low bits hold 1 + a state's index, and its high bits those of that state's hash. */
   private table = new Int32Array(256);
+  private readonly sink = new Int32Array(1);
 
   constructor(slotCount: number) {
     this.slotCount = slotCount;
@@ -40,7 +44,9 @@ export class StateSet {
   indexOf(state: State): number {
     const key = this.packing.pack(state, this.scratch);
     this.widen();
-    return ((this.table[this.probe(key, 0, this.hash(key, 0))] ?? 0) & (this.table.length - 1)) - 1;
+    this.hashAll(key, 0, 1, this.hashes);
+    this.probeAll(key, 1, this.hashes, false);
+    return this.hashes[0] ?? 0;
   }
 
   at(index: number): State {
@@ -63,103 +69,105 @@ export class StateSet {
     );
   }
 
+  /** Writes a stored state's words to a key whose other words are zero. */
+  copyKey(index: number, key: Key): void {
+    const { stride } = this;
+    const page = this.pages[index >> PAGE_BITS] ?? NO_PAGE;
+    const offset = (index & (PAGE_STATES - 1)) * stride;
+    for (let word = 0; word < stride; word++) key[word] = page[offset + word] ?? 0;
+  }
+
   /** The key's index, which is the old `size` if it is new. */
   insert(key: Key): number {
+    this.insertAll(key, 1, this.hashes);
+    return this.hashes[0] ?? 0;
+  }
+
+  /** Inserts `count` keys, which lie `packing.words` words apart, and writes their indexes to `results`. */
+  insertAll(keys: Int32Array, count: number, results: Int32Array): void {
     this.widen();
-    if (this.size + 1 > MAX_LOAD * this.table.length) this.rehash();
-    return this.place(key, 0, this.hash(key, 0));
+    const most = this.size + count;
+    while (most > MAX_LOAD * this.table.length) this.rehash();
+    while (most > this.pages.length * PAGE_STATES) this.pages.push(new Int32Array(PAGE_STATES * this.stride));
+    this.hashAll(keys, 0, count, results);
+    this.probeAll(keys, count, results, true);
   }
 
   /**
-   * Inserts `count` keys, which lie `width` words apart, and writes their indexes to `results`. A large table lives in slow memory, so it
-   * first touches every cell that it will need: the processor then waits for them all at once.
+   * A hash starts from the last word and keeps zero at zero, so widening changes none. A large table lives in slow
+   * memory, so each hash's cell is then touched: the processor waits for them all at once.
    */
-  insertAll(keys: Int32Array, width: number, count: number, results: Int32Array): void {
-    this.widen();
-    while (this.size + count > MAX_LOAD * this.table.length) this.rehash();
-    const { table } = this;
-    const mask = table.length - 1;
-    for (let at = 0; at < count; at++) results[at] = this.hash(keys, at * width);
-    let touched = 0;
-    for (let at = 0; at < count; at++) touched ^= table[(results[at] ?? 0) & mask] ?? 0;
-    // Storing the result keeps the compiler from dropping the reads.
-    this.scratch[0] = touched;
-    for (let at = 0; at < count; at++) results[at] = this.place(keys, at * width, results[at] ?? 0);
-  }
-
-  private place(keys: Int32Array, start: number, hash: number): number {
-    const mask = this.table.length - 1;
-    const at = this.probe(keys, start, hash);
-    const cell = this.table[at] ?? 0;
-    if (cell !== 0) return (cell & mask) - 1;
-
-    const { stride } = this;
-    const index = this.size++;
-    const offset = (index & (PAGE_STATES - 1)) * stride;
-    if (offset === 0) this.pages.push(new Int32Array(PAGE_STATES * stride));
-    const page = this.pages[index >> PAGE_BITS] ?? NO_PAGE;
-    for (let word = 0; word < stride; word++) page[offset + word] = keys[start + word] ?? 0;
-    this.table[at] = (hash & ~mask) | this.size;
-    return index;
-  }
-
-  /** The cell that holds the key, or else the empty one where it belongs. */
-  private probe(keys: Int32Array, start: number, hash: number): number {
+  private hashAll(keys: Int32Array, first: number, count: number, hashes: Int32Array): void {
     const { table, stride } = this;
-    const mask = table.length - 1;
-    for (let at = hash & mask; ; at = (at + 1) & mask) {
-      const cell = table[at] ?? 0;
-      if (cell === 0) return at;
-      if (((cell ^ hash) & ~mask) !== 0) continue;
-      const index = (cell & mask) - 1;
-      const page = this.pages[index >> PAGE_BITS] ?? NO_PAGE;
-      const offset = (index & (PAGE_STATES - 1)) * stride;
-      let word = 0;
-      while (word < stride && page[offset + word] === keys[start + word]) word++;
-      if (word === stride) return at;
+    for (let row = 0, start = first * stride; row < count; row++, start += stride) {
+      let hash = 0;
+      for (let at = start + stride - 1; at >= start; at--) {
+        hash = Math.imul(hash ^ (keys[at] ?? 0), 0x85ebca6b);
+        hash ^= hash >>> 15;
+      }
+      hash = Math.imul(hash, 0xc2b2ae35);
+      hashes[row] = hash ^ (hash >>> 16);
     }
+    const mask = table.length - 1;
+    let touched = 0;
+    for (let row = 0; row < count; row++) touched ^= table[(hashes[row] ?? 0) & mask] ?? 0;
+    // Storing the result keeps the compiler from dropping the reads.
+    this.sink[0] = touched;
   }
 
-  /** It starts from the last word and keeps zero at zero, so widening changes no hash. */
-  private hash(words: Int32Array, offset: number): number {
-    let hash = 0;
-    for (let word = this.stride - 1; word >= 0; word--) {
-      hash = Math.imul(hash ^ (words[offset + word] ?? 0), 0x85ebca6b);
-      hash ^= hash >>> 15;
+  /** Replaces each key's hash by its index, or by -1 if it is new and not to be added. */
+  private probeAll(keys: Int32Array, count: number, results: Int32Array, adds: boolean): void {
+    const { table, stride, pages } = this;
+    const mask = table.length - 1;
+    for (let row = 0, start = 0; row < count; row++, start += stride) {
+      const hash = results[row] ?? 0;
+      let index = -1;
+      let at = hash & mask;
+      for (let cell = table[at] ?? 0; cell !== 0; at = (at + 1) & mask, cell = table[at] ?? 0) {
+        if (((cell ^ hash) & ~mask) !== 0) continue;
+        const stored = (cell & mask) - 1;
+        const page = pages[stored >> PAGE_BITS] ?? NO_PAGE;
+        const offset = (stored & (PAGE_STATES - 1)) * stride;
+        let differences = 0;
+        for (let word = 0; word < stride; word++) differences |= (page[offset + word] ?? 0) ^ (keys[start + word] ?? 0);
+        if (differences !== 0) continue;
+        index = stored;
+        break;
+      }
+      if (index < 0 && adds) {
+        index = this.size++;
+        const page = pages[index >> PAGE_BITS] ?? NO_PAGE;
+        const offset = (index & (PAGE_STATES - 1)) * stride;
+        for (let word = 0; word < stride; word++) page[offset + word] = keys[start + word] ?? 0;
+        table[at] = (hash & ~mask) | this.size;
+      }
+      results[row] = index;
     }
-    hash = Math.imul(hash, 0xc2b2ae35);
-    return hash ^ (hash >>> 16);
   }
 
   private rehash(): void {
-    const { size, stride } = this;
-    const table = new Int32Array(this.table.length * (this.table.length < SMALL_TABLE ? 8 : 2));
-    const mask = table.length - 1;
-    for (const [number, page] of this.pages.entries()) {
-      const first = number * PAGE_STATES;
-      const count = Math.min(PAGE_STATES, size - first);
-      for (let row = 0; row < count; row++) {
-        const hash = this.hash(page, row * stride);
-        let at = hash & mask;
-        while (table[at] !== 0) at = (at + 1) & mask;
-        table[at] = (hash & ~mask) | (first + row + 1);
-      }
+    this.table = new Int32Array(this.table.length * (this.table.length < SMALL_TABLE ? 8 : 2));
+    for (let first = 0; first < this.size; first += REHASH_BATCH) {
+      this.relink(first, Math.min(REHASH_BATCH, this.size - first));
     }
-    this.table = table;
+  }
+
+  private relink(first: number, count: number): void {
+    const { table, hashes } = this;
+    const mask = table.length - 1;
+    this.hashAll(this.pages[first >> PAGE_BITS] ?? NO_PAGE, first & (PAGE_STATES - 1), count, hashes);
+    for (let row = 0; row < count; row++) {
+      const hash = hashes[row] ?? 0;
+      let at = hash & mask;
+      while (table[at] !== 0) at = (at + 1) & mask;
+      table[at] = (hash & ~mask) | (first + row + 1);
+    }
   }
 
   private widen(): void {
-    if (this.packing.words !== this.stride) this.restride(this.packing.words);
-  }
-
-  private restride(stride: number): void {
-    for (const [number, old] of this.pages.entries()) {
-      const page = new Int32Array(PAGE_STATES * stride);
-      for (let row = 0; row < PAGE_STATES; row++) {
-        for (let word = 0; word < this.stride; word++) page[row * stride + word] = old[row * this.stride + word] ?? 0;
-      }
-      this.pages[number] = page;
-    }
-    this.stride = stride;
+    const { words } = this.packing;
+    if (words === this.stride) return;
+    for (const [number, page] of this.pages.entries()) this.pages[number] = widened(page, this.stride, words);
+    this.stride = words;
   }
 }

@@ -18,6 +18,14 @@ export class Digraph {
     this.firstEdges.push(this.targets.length);
   }
 
+  /** Adds a node for each of `ends`, which say where its edges stop among the targets. */
+  addNodes(ends: IntList, targets: Int32Array): void {
+    const count = ends.at(ends.length - 1);
+    const first = this.targets.extend(count);
+    this.targets.items.set(targets.subarray(0, count), first);
+    for (let at = 0; at < ends.length; at++) this.firstEdges.push(at === 0 ? first : first + ends.at(at - 1));
+  }
+
   firstEdge(node: number): number {
     return node < this.size ? this.firstEdges.at(node) : this.targets.length;
   }

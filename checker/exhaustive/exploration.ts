@@ -4,13 +4,14 @@ import { brokenClause, type Trace } from "../fairness.ts";
 import type { Machine } from "../machine.ts";
 import type { Watchdog } from "../watchdog.ts";
 import { FairCycleSearch, type Region } from "./fair-cycle.ts";
+import { KeyMemo } from "./key-memo.ts";
 import { LeadsToSearch, type MayContinue } from "./leads-to.ts";
 import { StateGraph } from "./state-graph.ts";
 import type { Renaming } from "./symmetry.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
 /** The successors of this many states are stored together, so that the processor waits for their memory all at once. */
-const BATCH = 16;
+const BATCH = 128;
 /** Goals with a trigger are judged over the whole graph, so only each time that it has grown this many times. */
 const GROWTH_BETWEEN_REVIEWS = 4;
 
@@ -42,6 +43,9 @@ export class Exploration {
   private triggered: { readonly claim: Claim; readonly search: LeadsToSearch }[];
   private seeksGoals: boolean;
   private mask: Int32Array;
+  /** The states in whose orbit all that is watched holds, and nothing is triggered. */
+  private readonly uneventful: KeyMemo;
+  private conditionSlotCount = 0;
   /** The first state that is deeper than the one being visited. */
   private nextLevel = 1;
   private nextReview = STATES_BETWEEN_CHECKS;
@@ -49,6 +53,7 @@ export class Exploration {
   constructor(setup: ExplorationSetup) {
     this.setup = setup;
     this.graph = new StateGraph(setup.machine, setup.renamings);
+    this.uneventful = new KeyMemo(this.graph.states.packing);
     this.open = setup.claims;
     this.triggered = setup.claims.flatMap((claim) =>
       claim.goal?.after === undefined ? [] : { claim, search: new LeadsToSearch(this.graph, claim.goal) },
@@ -83,7 +88,7 @@ export class Exploration {
     if (done % STATES_BETWEEN_CHECKS !== 0) return true;
     const states = this.graph.states.size;
     const triggers = this.triggered.reduce((sum, { search }) => sum + search.bytes, 0);
-    const bytes = this.graph.bytes + this.edges.bytes + machine.bytes + triggers + moreBytes;
+    const bytes = this.graph.bytes + this.edges.bytes + this.uneventful.bytes + machine.bytes + triggers + moreBytes;
     return watchdog.allowsBytes(bytes) && watchdog.allows(states, { states, depth: this.depth });
   };
 
@@ -106,23 +111,37 @@ export class Exploration {
   /** Returns whether the search should go on. */
   private expand(start: number, end: number): boolean {
     const { graph } = this;
-    const { successors, orbit } = graph;
+    const { successors } = graph;
     for (let index = start; index < end; index++) {
-      graph.visit(index);
-      graph.expand();
+      graph.expand(index);
       // A goal matters only where a run can stay for good: in a stuck state, or later on a cycle.
-      let suspect = this.seeksGoals && !successors.hasOwedMove;
-      for (let at = 0; at < orbit.length && !suspect; at++) suspect = orbit[at]?.holdsAll(this.mask) === false;
-      if (suspect && !this.judge(index)) return false;
-      for (let at = 0; at < this.triggered.length; at++) this.triggered[at]?.search.note(index);
+      const mayStay = this.seeksGoals && !successors.hasOwedMove;
+      if ((mayStay || this.uneventful.find(successors.keys) === 0) && !this.inspect(index, mayStay)) return false;
     }
     graph.store(this.seeksGoals ? this.edges : undefined);
     return true;
   }
 
+  /** Unpacks the state that was expanded last. Returns whether the search should go on. */
+  private inspect(index: number, mayStay: boolean): boolean {
+    const { orbit, successors } = this.graph;
+    orbit.visit(index);
+    let isEventful = mayStay;
+    for (let at = 0; at < orbit.cursors.length; at++) isEventful ||= orbit.cursors[at]?.holdsAll(this.mask) === false;
+    if (isEventful && !this.judge(index)) return false;
+    for (let at = 0; at < this.triggered.length; at++) if (this.triggered[at]?.search.note(index)) isEventful = true;
+    if (isEventful) return true;
+
+    const { conditionSlots } = this.setup.machine;
+    if (conditionSlots.size > this.conditionSlotCount) this.uneventful.dependOn(orbit.withImages(conditionSlots));
+    this.conditionSlotCount = conditionSlots.size;
+    this.uneventful.add(successors.keys);
+    return true;
+  }
+
   /** Judges the visited state's whole orbit, since a condition may name one process. Returns whether to go on. */
   private judge(index: number): boolean {
-    for (const cursor of this.graph.orbit) {
+    for (const cursor of this.graph.orbit.cursors) {
       for (const target of this.unreached) {
         if (cursor.holds(target.unreached)) continue;
         this.unreached.delete(target);
@@ -176,8 +195,8 @@ export class Exploration {
     const missed = new Uint8Array(this.edges.size);
     for (const [done, node] of nodes.entries()) {
       if (!this.allows(done, 0)) break;
-      this.graph.visit(node);
-      if (this.graph.orbit.some((cursor) => !cursor.holds(condition))) missed[node] = 1;
+      this.graph.orbit.visit(node);
+      if (this.graph.orbit.cursors.some((cursor) => !cursor.holds(condition))) missed[node] = 1;
     }
     return missed;
   }

@@ -35,7 +35,7 @@ export class FairCycleSearch {
     this.region = region;
     this.graph = graph;
     this.goal = goal;
-    this.cursor = new Cursor(graph.cursor.machine);
+    this.cursor = new Cursor(graph.orbit.cursor.machine);
     this.states = new StateSet(this.cursor.state.length);
   }
 

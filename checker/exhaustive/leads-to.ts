@@ -28,13 +28,11 @@ export class LeadsToSearch {
     return this.triggers.items.byteLength;
   }
 
-  /** Call it on each state that the graph visits. */
-  note(index: number): void {
-    for (const cursor of this.graph.orbit) {
-      if (!isTrigger(cursor, this.goal)) continue;
-      this.triggers.push(index);
-      return;
-    }
+  /** Call it on the visited state, in the order of expansion. Returns whether its orbit has a trigger. */
+  note(index: number): boolean {
+    const hasTrigger = this.graph.orbit.cursors.some((cursor) => isTrigger(cursor, this.goal));
+    if (hasTrigger) this.triggers.push(index);
+    return hasTrigger;
   }
 
   /**
@@ -55,10 +53,10 @@ export class LeadsToSearch {
     for (let at = 0; at < this.triggers.length; at++) enqueue(this.triggers.at(at));
     for (let at = 0; at < queue.length && allows(at, queue.items.byteLength); at++) {
       const node = queue.at(at);
-      graph.visit(node);
-      if (graph.orbit.every((cursor) => cursor.holds(goal.condition))) continue;
+      graph.orbit.visit(node);
+      if (graph.orbit.cursors.every((cursor) => cursor.holds(goal.condition))) continue;
       owed[node] = 1;
-      isStuck ||= graph.cursor.isStuck(goal.assumesWorkEnds);
+      isStuck ||= graph.orbit.cursor.isStuck(goal.assumesWorkEnds);
       for (let edge = edges.firstEdge(node); edge < edges.firstEdge(node + 1); edge++) enqueue(edges.targets.at(edge));
     }
     return { owed, isStuck };
@@ -89,7 +87,7 @@ class OwedStates implements Region {
   constructor(graph: StateGraph, goal: GoalClause, triggers: IntList, allows: MayContinue) {
     this.graph = graph;
     this.goal = goal;
-    this.cursor = new Cursor(graph.cursor.machine);
+    this.cursor = new Cursor(graph.orbit.cursor.machine);
     this.states = new StateSet(this.cursor.state.length);
     this.stuck = this.search(triggers, allows);
   }

@@ -4,73 +4,55 @@ import type { Digraph } from "../collections/digraph.ts";
 import { IntList } from "../collections/int-list.ts";
 import { Cursor } from "../cursor.ts";
 import type { Action, Machine } from "../machine.ts";
+import { Orbit } from "./orbit.ts";
 import { Successors } from "./successors.ts";
 import { notSymmetric, type Renaming } from "./symmetry.ts";
 
 /** The states found so far, one for each orbit of the symmetry, and how each was first reached. */
 export class StateGraph {
   readonly states: StateSet;
-  /** Stands on the visited state. */
-  readonly cursor: Cursor;
-  /** That cursor, and one on each other member of the state's orbit. */
-  readonly orbit: readonly Cursor[];
+  readonly orbit: Orbit;
   readonly successors: Successors;
-  private reached = new Int32Array(64);
-  private readonly renamings: readonly Renaming[];
-  private readonly mover: Pick<Cursor, "state" | "set">;
-  private readonly parents = new IntList();
+  private reached = new Int32Array(1024);
   /** For each state whose successors wait to be stored, where its rows end. */
-  private readonly batchEnds = new IntList();
+  private readonly rowEnds = new IntList();
+  /** For each batch, the first state that it expanded and the first that it could add. A parent each would cost more. */
+  private readonly firstExpanded = new IntList();
+  private readonly firstAdded = new IntList();
   private expanded = 0;
 
   constructor(machine: Machine, renamings: readonly Renaming[]) {
     this.states = new StateSet(machine.slots.count);
-    this.cursor = new Cursor(machine);
-    this.renamings = renamings;
-    this.orbit = [this.cursor, ...renamings.map(() => new Cursor(machine))];
-    this.successors = new Successors(this.cursor, this.states.packing, renamings);
-    this.mover =
-      renamings.length === 0
-        ? this.cursor
-        : { state: this.cursor.state, set: (slot, value) => this.setInOrbit(slot, value) };
+    this.orbit = new Orbit(machine, this.states, renamings);
+    this.successors = new Successors(this.states, this.orbit);
     this.states.insert(this.states.packing.newKey());
-    this.parents.push(-1);
   }
 
   get bytes(): number {
-    return this.states.bytes + this.parents.items.byteLength + this.successors.bytes;
+    return this.states.bytes + 2 * this.firstAdded.items.byteLength + this.successors.bytes;
   }
 
-  visit(index: number): void {
-    this.states.load(index, this.mover, this.successors.keys);
+  /** Gathers a state's successors, for `store`. States must be expanded in their order. */
+  expand(index: number): void {
+    this.successors.gather(index);
+    this.rowEnds.push(this.successors.count);
   }
 
-  /** Gathers the visited state's successors, for `store`. States must be expanded in their order. */
-  expand(): void {
-    this.successors.gather();
-    this.batchEnds.push(this.successors.count);
-  }
-
-  /** Stores the successors that were gathered, and notes the edges to them. */
+  /** Stores the successors that were gathered, and notes the edges to them. A batch must lie within one level. */
   store(edges: Digraph | undefined): void {
-    const { successors, parents, states, batchEnds } = this;
+    const { successors, states, rowEnds } = this;
     if (successors.count > this.reached.length) this.reached = new Int32Array(2 * successors.count);
-    const { reached } = this;
-    states.insertAll(successors.rows, successors.width, successors.count, reached);
-    for (let at = 0, row = 0; at < batchEnds.length; at++, this.expanded++) {
-      edges?.addNode();
-      for (const end = batchEnds.at(at); row < end; row++) {
-        const target = reached[row] ?? 0;
-        if (target === parents.length) parents.push(this.expanded);
-        edges?.targets.push(target);
-      }
-    }
-    batchEnds.length = successors.count = 0;
+    this.firstExpanded.push(this.expanded);
+    this.firstAdded.push(states.size);
+    states.insertAll(successors.rows, successors.count, this.reached);
+    edges?.addNodes(rowEnds, this.reached);
+    this.expanded += rowEnds.length;
+    rowEnds.length = successors.count = 0;
   }
 
   /** A stored state and its renamings. */
   imagesOf(state: State): State[] {
-    return [state, ...this.renamings.map((renaming) => renaming.state(state))];
+    return [state, ...this.orbit.renamings.map((renaming) => renaming.state(state))];
   }
 
   has(state: State): boolean {
@@ -79,46 +61,46 @@ export class StateGraph {
 
   depthOf(index: number): number {
     let depth = 0;
-    for (let parent = this.parents.at(index); parent >= 0; parent = this.parents.at(parent)) depth++;
+    for (let state = index; state > 0; state = this.firstExpanded.at(this.batchThatAdded(state))) depth++;
     return depth;
   }
 
   /** A shortest run to `end`, which is a member of the orbit stored at `index`. */
   pathTo(index: number, end: State): Action[] {
-    const cursor = new Cursor(this.cursor.machine);
+    const cursor = new Cursor(this.orbit.cursor.machine);
     const actions: Action[] = [];
-    let state = end;
-    for (let parent = this.parents.at(index); parent >= 0; parent = this.parents.at(parent)) {
-      const step = this.stepInto(state, parent, cursor);
+    for (let here = { index, state: end }; here.index > 0; ) {
+      const step = this.stepInto(here.state, this.batchThatAdded(here.index), cursor);
       actions.push(step.action);
-      state = step.from;
+      here = step;
     }
     return actions.reverse();
   }
 
-  private stepInto(state: State, parent: number, cursor: Cursor): { from: State; action: Action } {
-    for (const from of this.imagesOf(this.states.at(parent))) {
-      cursor.restore(from);
-      for (const transition of cursor.enabled()) {
-        cursor.restore(from);
-        cursor.take(transition);
-        if (cursor.state.every((value, slot) => value === state[slot])) return { from, action: transition.action };
+  private batchThatAdded(index: number): number {
+    let [low, high] = [0, this.firstAdded.length - 1];
+    while (low < high) {
+      const middle = (low + high + 1) >> 1;
+      if (this.firstAdded.at(middle) <= index) low = middle;
+      else high = middle - 1;
+    }
+    return low;
+  }
+
+  /** The first step from one of the batch's states to this one. */
+  private stepInto(target: State, batch: number, cursor: Cursor): { index: number; state: State; action: Action } {
+    const end = batch + 1 < this.firstExpanded.length ? this.firstExpanded.at(batch + 1) : this.expanded;
+    for (let index = this.firstExpanded.at(batch); index < end; index++) {
+      for (const state of this.imagesOf(this.states.at(index))) {
+        cursor.restore(state);
+        for (const transition of cursor.enabled()) {
+          cursor.restore(state);
+          cursor.take(transition);
+          if (cursor.state.every((value, slot) => value === target[slot]))
+            return { index, state, action: transition.action };
+        }
       }
     }
     throw notSymmetric("a run with their names swapped is not a run");
-  }
-
-  private setInOrbit(slot: number, value: number): void {
-    const { keys, width } = this.successors;
-    this.cursor.set(slot, value);
-    for (let at = 0; at < this.renamings.length; at++) {
-      const renaming = this.renamings[at];
-      const cursor = this.orbit[at + 1];
-      if (!renaming || !cursor) continue;
-      const image = renaming.slotImages[slot] ?? 0;
-      const renamed = renaming.value(slot, value);
-      this.states.packing.flip(keys, (at + 1) * width, image, renamed ^ (cursor.state[image] ?? 0));
-      cursor.set(image, renamed);
-    }
   }
 }

@@ -1,0 +1,61 @@
+import type { Key } from "../cache/packing.ts";
+import type { StateSet } from "../cache/state-set.ts";
+import { Cursor } from "../cursor.ts";
+import type { Machine } from "../machine.ts";
+import type { Renaming } from "./symmetry.ts";
+
+/** One stored state and its renamings, unpacked. */
+export class Orbit {
+  /** Stands on the stored state. */
+  readonly cursor: Cursor;
+  /** That cursor, and one for each renaming. */
+  readonly cursors: readonly Cursor[];
+  /** Where each of them stands. */
+  readonly keys: readonly Key[];
+  readonly renamings: readonly Renaming[];
+  private readonly states: StateSet;
+  private readonly key: Key;
+  private readonly mover: Pick<Cursor, "state" | "set">;
+  private index = 0;
+
+  constructor(machine: Machine, states: StateSet, renamings: readonly Renaming[]) {
+    this.states = states;
+    this.renamings = renamings;
+    this.cursor = new Cursor(machine);
+    this.cursors = [this.cursor, ...renamings.map(() => new Cursor(machine))];
+    this.key = states.packing.newKey();
+    this.keys = [this.key, ...renamings.map(() => states.packing.newKey())];
+    this.mover =
+      renamings.length === 0 ? this.cursor : { state: this.cursor.state, set: (slot, value) => this.set(slot, value) };
+  }
+
+  visit(index: number): void {
+    if (index !== this.index) this.states.load(index, this.mover, this.key);
+    this.index = index;
+  }
+
+  /** The slots, and those that renaming takes them to. */
+  withImages(slots: Iterable<number>): number[] {
+    return [...slots].flatMap((slot) => [slot, ...this.renamings.map(({ slotImages }) => slotImages[slot] ?? slot)]);
+  }
+
+  /** Writes the first words of each key, side by side. */
+  copyKeys(target: Int32Array, words: number): void {
+    let at = 0;
+    for (const key of this.keys) for (let word = 0; word < words; word++) target[at++] = key[word] ?? 0;
+  }
+
+  private set(slot: number, value: number): void {
+    this.cursor.set(slot, value);
+    for (let at = 0; at < this.renamings.length; at++) {
+      const renaming = this.renamings[at];
+      const cursor = this.cursors[at + 1];
+      const key = this.keys[at + 1];
+      if (!renaming || !cursor || !key) continue;
+      const image = renaming.slotImages[slot] ?? 0;
+      const renamed = renaming.value(slot, value);
+      this.states.packing.flip(key, image, renamed ^ (cursor.state[image] ?? 0));
+      cursor.set(image, renamed);
+    }
+  }
+}
