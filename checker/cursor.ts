@@ -15,10 +15,9 @@ export class Cursor<World = unknown> {
   readonly machine: Machine<World>;
   /** The current state. It changes in place. */
   readonly state: State;
-  /** The state, followed by the first message of each channel: what the machine's caches are keyed by. */
-  readonly stateAndHeads: Int32Array;
-  /** Its answers are those that `Machine` numbers, and then one more for each rule, for the use of a search. */
-  readonly dependencies: Dependencies;
+  /** The state, followed by the slots that are derived from it: what the machine's caches are keyed by. */
+  readonly extendedState: Int32Array;
+  private readonly dependencies: Dependencies;
   /** Filled by `gatherCandidates`, which returns how many entries count. */
   readonly candidates: Candidate[] = [];
   /** Masks of rules. Urgent ones are `prompt` or `timer`: while one has a move, no `late` rule does. */
@@ -36,15 +35,15 @@ export class Cursor<World = unknown> {
   constructor(machine: Machine<World>) {
     this.machine = machine;
     this.slots = machine.slots;
-    this.stateAndHeads = new Int32Array(machine.headSlot(machine.slots.count));
-    this.state = this.stateAndHeads.subarray(0, machine.slots.count);
+    this.extendedState = new Int32Array(machine.slots.sources.length);
+    this.state = this.extendedState.subarray(0, machine.slots.count);
     this.urgent = machine.rulesAt("prompt", "timer");
     this.late = machine.rulesAt("late");
     this.owed = machine.rulesAt("prompt", "timer", "deadline", "late");
     this.work = machine.rulesAt("work");
     this.anytime = machine.rulesAt("deadline", "work", "outside");
     this.ruleResults = machine.footprints.map(() => NO_RESULT);
-    this.dependencies = new Dependencies(this.stateAndHeads.length, machine.words + machine.ruleWords);
+    this.dependencies = new Dependencies(this.extendedState.length, machine.words);
     this.stale = this.dependencies.stale;
     this.raised = new Int32Array(machine.words);
   }
@@ -81,10 +80,16 @@ export class Cursor<World = unknown> {
 
   set(slot: number, value: number): void {
     this.change(slot, value);
-    if (slot < this.slots.partCount) return;
-    const headSlot = this.machine.headSlot(slot);
-    const head = this.slots.head(slot, value);
-    if (this.stateAndHeads[headSlot] !== head) this.change(headSlot, head);
+    const { slots } = this;
+    if (slot >= slots.partCount) {
+      this.change(slots.headSlot(slot), slots.head(slot, value));
+      return;
+    }
+    const table = slots.fieldTables[slot];
+    if (!table) return;
+    const { firstSlot, width } = table;
+    const rows = table.rows.items;
+    for (let field = 0; field < width; field++) this.change(firstSlot + field, rows[value * width + field] ?? 0);
   }
 
   /** The enabled transition of this action, if any. */
@@ -143,7 +148,7 @@ export class Cursor<World = unknown> {
 
   /** What a candidate of the current state does. */
   outcome(candidate: Candidate): Transition {
-    return this.machine.transition(candidate, this.stateAndHeads);
+    return this.machine.transition(candidate, this.extendedState);
   }
 
   /** The outcome, unless it changes nothing. */
@@ -154,6 +159,7 @@ export class Cursor<World = unknown> {
     if (changes.length === 0) return undefined;
     // Taking a message and sending it again can leave its channel as it was.
     const slot = changes[0] ?? 0;
+    if (slot < this.slots.partCount) return transition;
     const before = this.state[slot] ?? 0;
     return this.slots.after(slot, before, changes[1] ?? 0) === before ? undefined : transition;
   }
@@ -162,7 +168,7 @@ export class Cursor<World = unknown> {
     const word = this.machine.ruleWords + (condition >> 5);
     const bit = 1 << condition;
     if (((this.stale[word] ?? 0) & bit) !== 0) {
-      this.settle(word, bit, !this.machine.holds(condition, this.stateAndHeads, this.dependencies));
+      this.settle(word, bit, !this.machine.holds(condition, this.extendedState, this.dependencies));
     }
     return ((this.raised[word] ?? 0) & bit) === 0;
   }
@@ -193,12 +199,13 @@ export class Cursor<World = unknown> {
   }
 
   private change(slot: number, value: number): void {
-    this.stateAndHeads[slot] = value;
+    if (this.extendedState[slot] === value) return;
+    this.extendedState[slot] = value;
     this.dependencies.invalidate(slot);
   }
 
   private refreshRule(rule: number): void {
-    const ruleResult = this.machine.ruleResult(rule, this.stateAndHeads, this.dependencies);
+    const ruleResult = this.machine.ruleResult(rule, this.extendedState, this.dependencies);
     this.ruleResults[rule] = ruleResult;
     this.settle(rule >> 5, 1 << rule, ruleResult.candidates.length > 0);
   }

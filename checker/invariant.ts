@@ -3,6 +3,8 @@ export interface Condition<World> {
   holds(world: World): boolean;
   /** Says what is wrong in a state where it does not hold. */
   explain?(world: World): string | undefined;
+  /** Whether `holds` can do with views, as rules do (`Part.byField`). It is then asked less often. */
+  readonly byField?: boolean;
 }
 
 /** A condition answered by something besides the state, so no result that rests on the cache can be trusted. */

@@ -5,7 +5,16 @@ import { ReadTracker } from "./cache/read-tracker.ts";
 import { RecordedStep } from "./cache/recorded-step.ts";
 import { Slots, type State } from "./cache/slots.ts";
 import { type Condition, ImpureCondition } from "./invariant.ts";
-import { type ActionData, actionKey, actionName, type Move, type Pace, type System } from "./system.ts";
+import {
+  type ActionData,
+  actionKey,
+  actionName,
+  type Channel,
+  type Move,
+  type Pace,
+  type Part,
+  type System,
+} from "./system.ts";
 
 /** A full cache learns no more, so memory is bounded and answers stay right. */
 const MOST_RESULTS = 1_000_000;
@@ -56,15 +65,15 @@ export interface Transition {
  * A system with its rules and conditions memoised, so that model code runs once for each combination of values that it
  * reads. Walk it with a `Cursor`.
  *
- * Its methods take a state followed by one more number for each channel, `Slots.head`. A delivery is cached by that
- * first message, whatever waits behind it.
+ * Its methods take an extended state, as `Slots` describes it. A delivery is cached by the channel's first message,
+ * whatever waits behind it.
  */
 export class Machine<World = unknown> {
   readonly slots: Slots;
   readonly footprints: readonly Footprint[];
   readonly conditions: readonly Condition<World>[];
   readonly actions: Action[] = [];
-  /** Every slot that some condition has read so far. */
+  /** Every part and channel that some condition has read so far. */
   readonly conditionSlots = new Set<number>();
   /** Sets of rules and conditions are bit masks: `ruleWords` words of rules, then conditions, `words` in all. */
   readonly ruleWords: number;
@@ -72,6 +81,7 @@ export class Machine<World = unknown> {
   private readonly system: System<World>;
   private readonly tracker: ReadTracker;
   private readonly world: World;
+  private readonly worldByField: World;
   private readonly step: RecordedStep;
   private readonly trees = new DecisionTrees();
   private readonly ruleResults: RuleResult[] = [];
@@ -89,15 +99,12 @@ export class Machine<World = unknown> {
     this.ruleWords = Math.ceil(system.rules.length / 32);
     this.words = this.ruleWords + Math.ceil(conditions.length / 32);
     this.tracker = new ReadTracker(this.slots);
-    this.world = system.world(this.tracker);
+    this.world = system.world(this.tracker.whole);
+    this.worldByField = system.world(this.tracker);
     this.step = new RecordedStep(this.slots, this.tracker);
     this.conditionReads = new Int32Array(conditions.length);
     this.ruleTrees = new Int32Array(system.rules.length);
     this.conditionTrees = new Int32Array(conditions.length);
-  }
-
-  headSlot(channel: number): number {
-    return channel + this.slots.count - this.slots.partCount;
   }
 
   /** An estimate of the memory that the caches hold. */
@@ -140,9 +147,13 @@ export class Machine<World = unknown> {
 
   /** A view of one state that stays valid. */
   worldAt(state: State): World {
-    const reader = new ReadTracker(this.slots);
-    reader.begin(state.slice());
-    return this.system.world(reader);
+    const { slots } = this;
+    const numbers = state.slice();
+    const content = <Content>(holder: Part | Channel): Content => {
+      const slot = slots.of(holder);
+      return slots.content(slot, numbers[slot] ?? 0);
+    };
+    return this.system.world({ read: content, queued: content });
   }
 
   /** The declared kinds of move of which no action was taken. */
@@ -161,7 +172,7 @@ export class Machine<World = unknown> {
     if (from === undefined) {
       moves = rule.moves(this.tracker, undefined);
     } else {
-      reads.push(this.headSlot(from));
+      reads.push(this.slots.headSlot(from));
       const queue = this.slots.content<readonly unknown[]>(from, state[from] ?? 0);
       moves = queue.length === 0 ? [] : rule.moves(this.tracker, queue[0]);
     }
@@ -182,7 +193,7 @@ export class Machine<World = unknown> {
   private runMove(candidate: Candidate, state: Int32Array): Transition {
     const { action } = candidate;
     const reads = this.tracker.begin(state, action.footprint, candidate.ruleReads);
-    const transition = { action, candidate, reads, changes: this.record(candidate).changes(state) };
+    const transition = { action, candidate, reads, changes: this.record(candidate).changes() };
     if (this.transitions.length >= MOST_RESULTS) return transition;
     const tree = this.trees.learn(candidate.tree, state, reads, this.transitions.push(transition) - 1);
     candidate.tree = tree ?? impure(action.footprint.title);
@@ -197,9 +208,10 @@ export class Machine<World = unknown> {
 
   private askCondition(index: number, state: Int32Array, dependencies: Dependencies): boolean {
     const reads = this.tracker.begin(state);
-    const truth = Boolean(this.conditions[index]?.holds(this.world));
+    const condition = this.conditions[index];
+    const truth = Boolean(condition?.holds(condition.byField ? this.worldByField : this.world));
     dependencies.noteAll(reads, this.ruleWords * 32 + index);
-    for (let at = 0; at < reads.length; at++) this.conditionSlots.add(reads[at] ?? 0);
+    for (let at = 0; at < reads.length; at++) this.conditionSlots.add(this.slots.sources[reads[at] ?? 0] ?? 0);
     const learnt = this.conditionReads[index] ?? 0;
     if (learnt >= MOST_READS_PER_CONDITION) return truth;
     this.conditionReads[index] = learnt + reads.length;

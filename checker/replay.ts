@@ -68,7 +68,7 @@ class Narrator {
     const { slots } = cursor.machine;
     const { name, process, actor, kind, label, footprint } = transition.action;
     const before = cursor.snapshot();
-    const recorded = cursor.machine.narrate(transition.candidate, before);
+    const recorded = cursor.machine.narrate(transition.candidate, cursor.extendedState);
     cursor.take(transition);
 
     const taken = footprint.from === undefined ? undefined : this.inFlight[footprint.from]?.shift();

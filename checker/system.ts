@@ -6,6 +6,11 @@ export interface Part<State = unknown> {
   /** The process that holds it, where several processes hold a part of this name. */
   readonly owner?: string;
   readonly initial: State;
+  /**
+   * Caches by the fields that code uses, and not by the whole object. Rules then get a view of it: the same object in
+   * every state, which they must not keep or use as a key.
+   */
+  readonly byField?: boolean;
 }
 
 /** An unbounded FIFO queue of plain JSON messages, empty at the start. */

@@ -25,7 +25,8 @@ export function neverOnceWorkEnds(name: string, harm: Harm, symptom: string, pro
 
 /** Clauses about one cluster manager. They are not asked elsewhere, so they may read its part of `World`. */
 export function onlyOn(cluster: ClusterName, clauses: readonly Clause[]): Clause[] {
-  const guard = ({ holds, explain }: Condition<World>): Condition<World> => ({
+  const guard = ({ holds, explain, byField }: Condition<World>): Condition<World> => ({
+    byField,
     holds: (world) => world.clusterManager !== cluster || holds(world),
     explain,
   });
@@ -42,7 +43,7 @@ function none(problems: Problems): Condition<World> {
     for (const problem of problems(world)) if (problem !== undefined) return problem;
     return undefined;
   };
-  return { holds: (world) => explain(world) === undefined, explain };
+  return { holds: (world) => explain(world) === undefined, explain, byField: true };
 }
 
 type Definition = Pick<SparkInvariant, "name" | "description" | "appliesTo"> & { readonly clauses: readonly Clause[] };

@@ -1,56 +1,52 @@
-import { type Draft, Immer, isDraftable } from "immer";
-import type { Channel, Part, Reader, Step } from "../system.ts";
+import type { Draft } from "immer";
+import type { Channel, Part, Step } from "../system.ts";
 import type { Footprint } from "./footprint.ts";
+import { type PartDraft, partDraft, UNCHANGED } from "./part-draft.ts";
+import type { ReadTracker } from "./read-tracker.ts";
 import { describeSlot, type Slots } from "./slots.ts";
-
-// Drafts are never finished: interning reads them, and freezes its own copy.
-const immer = new Immer({ autoFreeze: false });
-
-/** A recipe edits a plain copy as it does a draft, and for a part of so few objects the copy costs less. */
-const MOST_COPIED = 100;
 
 /** Runs a move's code and keeps what it did, until the next move begins. */
 export class RecordedStep implements Step {
   clauses: string[] = [];
   sent: { readonly slot: number; readonly channel: Channel; readonly message: unknown }[] = [];
-  private drafts = new Map<Part, unknown>();
   private readonly slots: Slots;
-  private readonly before: Reader;
+  private readonly before: ReadTracker;
+  /** By part: what edits it, once some move has, and what this move has made of it so far. */
+  private readonly editors: (PartDraft | undefined)[];
+  private readonly drafts: unknown[];
+  private edited: PartDraft[] = [];
   private footprint: Footprint | undefined;
 
-  constructor(slots: Slots, before: Reader) {
+  constructor(slots: Slots, before: ReadTracker) {
     this.slots = slots;
     this.before = before;
+    this.editors = slots.all.map(() => undefined);
+    this.drafts = slots.all.map(() => undefined);
   }
 
   begin(footprint: Footprint): void {
     this.footprint = footprint;
     this.clauses = [];
     this.sent = [];
-    this.drafts = new Map();
+    for (let at = 0; at < this.edited.length; at++) this.drafts[this.edited[at]?.slot ?? 0] = undefined;
+    this.edited = [];
   }
 
   // Arrow functions, so that a reducer can take them apart: `({ send, say }) => …`.
   readonly read = <State>(part: Part<State>): State =>
-    (this.drafts.get(part) as State | undefined) ?? this.before.read(part);
+    (this.drafts[this.slots.of(part)] as State | undefined) ?? this.before.read(part);
 
   readonly edit = <State>(part: Part<State>): Draft<State> => {
-    if (!this.drafts.has(part)) {
-      if (!this.footprint?.writable.has(this.slots.of(part))) throw this.strayed("edits", part);
-      const value = this.before.read(part);
-      if (!isDraftable(value)) throw new TypeError(`${describeSlot(part)} must be an object or an array to be edited`);
-      this.drafts.set(
-        part,
-        this.slots.sizeOf(value) > MOST_COPIED ? immer.createDraft(Object(value)) : this.slots.thaw(value),
-      );
-    }
-    return this.drafts.get(part) as Draft<State>;
+    const slot = this.slots.of(part);
+    this.drafts[slot] ??= this.open(part, slot);
+    return this.drafts[slot] as Draft<State>;
   };
 
   readonly send = <Message>(channel: Channel<Message>, message: Message): void => {
     const slot = this.slots.of(channel);
     if (!this.footprint?.sendable.has(slot)) throw this.strayed("sends to", channel);
-    this.sent.push({ slot, channel, message: this.slots.copy(message) });
+    const { values } = this.slots;
+    this.sent.push({ slot, channel, message: values.get(values.intern(message)) });
   };
 
   readonly say = (clause: string): void => {
@@ -58,12 +54,11 @@ export class RecordedStep implements Step {
   };
 
   /** Pairs of a slot and its change, as `Slots.after` takes them. */
-  changes(state: Int32Array): number[] {
+  changes(): number[] {
     const changes: number[] = [];
-    for (const [part, draft] of this.drafts) {
-      const slot = this.slots.of(part);
-      const value = this.slots.number(slot, draft, this.slots.content(slot, state[slot] ?? 0));
-      if (value !== state[slot]) changes.push(slot, value);
+    for (const editor of this.edited) {
+      const change = editor.change();
+      if (change !== UNCHANGED) changes.push(editor.slot, change);
     }
     const from = this.footprint?.from;
     const sentTo = new Map<number, unknown[]>();
@@ -71,6 +66,18 @@ export class RecordedStep implements Step {
     if (from !== undefined && !sentTo.has(from)) sentTo.set(from, []);
     for (const [slot, sent] of sentTo) changes.push(slot, this.slots.queueEdit(slot, { takes: slot === from, sent }));
     return changes;
+  }
+
+  private open(part: Part, slot: number): unknown {
+    if (!this.footprint?.writable.has(slot)) throw this.strayed("edits", part);
+    this.editors[slot] ??= partDraft(this.slots, this.before, slot);
+    const editor = this.editors[slot];
+    const draft = editor.begin();
+    if (typeof draft !== "object" || draft === null) {
+      throw new TypeError(`${describeSlot(part)} must be an object or an array to be edited`);
+    }
+    this.edited.push(editor);
+    return draft;
   }
 
   private strayed(verb: string, holder: Part | Channel): Error {

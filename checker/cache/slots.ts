@@ -1,6 +1,8 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Channel, Part, System } from "../system.ts";
+import { Domain } from "./domain.ts";
+import { FieldTable } from "./field-table.ts";
 import { Values } from "./values.ts";
 
 /** A global state: for each part and then each channel, the number of its value. All zeros is the initial state. */
@@ -19,33 +21,48 @@ interface QueueEdit {
   readonly sent: readonly unknown[];
 }
 
-/** The values seen in one slot, numbered densely so that they pack into few bits. */
-interface Domain {
-  readonly contents: unknown[];
-  readonly numbers: Map<number, number>;
-  /** For a channel: its messages, numbered from 1, and the number of each queue's first one. */
-  readonly messages: Map<unknown, number>;
-  readonly heads: number[];
-}
-
-/** Gives each part and channel a position in the state vector, and numbers the values that appear there. */
+/**
+ * Gives each part and channel a position in the state vector, and numbers the values that appear there.
+ *
+ * The caches are keyed by an extended state, which goes on with derived slots: the first message of each channel, and
+ * each field of the parts that are cached by field.
+ */
 export class Slots {
   readonly all: readonly (Part | Channel)[];
   readonly count: number;
   readonly partCount: number;
-  private readonly values = new Values();
+  readonly values = new Values();
+  /** By part, if it is cached by field. */
+  readonly fieldTables: readonly (FieldTable | undefined)[];
+  /** For each slot of the extended state: the part or channel that it is, or is derived from. */
+  readonly sources: readonly number[];
+  /** The same slots' values. A part that is cached by field has its own in its table. */
+  private readonly domains: readonly Domain[];
   private readonly positions = new Map<Part | Channel, number>();
-  private readonly domains: Domain[];
+  /** By channel and queue, the number of its first message. */
+  private readonly heads: readonly number[][];
   private readonly edits: QueueEdit[] = [];
   private readonly editNumbers = new PairTable();
   private readonly earlyResults = new IntList();
   private readonly editResults = new PairTable();
+  private readonly fieldEdits = new IntList();
 
   constructor({ parts, channels }: Pick<System<unknown>, "parts" | "channels">) {
     this.all = [...parts, ...channels];
     this.count = this.all.length;
     this.partCount = parts.length;
-    this.domains = this.all.map(() => ({ contents: [], numbers: new Map(), messages: new Map(), heads: [] }));
+    this.heads = channels.map(() => []);
+    const sources = [...this.all.keys(), ...channels.map((_, channel) => parts.length + channel)];
+    const domains = sources.map(() => new Domain(this.values));
+    this.fieldTables = parts.map(({ byField, initial }, slot) => {
+      if (!byField) return undefined;
+      const table = new FieldTable(this.values, Object(initial), sources.length);
+      sources.push(...table.domains.map(() => slot));
+      domains.push(...table.domains);
+      return table;
+    });
+    this.sources = sources;
+    this.domains = domains;
     this.all.forEach((holder, slot) => {
       if (this.positions.has(holder)) throw new Error(`The system lists ${describeSlot(holder)} twice`);
       this.positions.set(holder, slot);
@@ -54,7 +71,8 @@ export class Slots {
   }
 
   get bytes(): number {
-    return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes;
+    const tables = this.fieldTables.reduce((sum, table) => sum + (table?.bytes ?? 0), this.fieldEdits.items.byteLength);
+    return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
   }
 
   of(holder: Part | Channel): number {
@@ -63,46 +81,34 @@ export class Slots {
     return slot;
   }
 
-  /** The frozen value behind a number. Only the caller knows its type, from the part or channel that it holds. */
-  content<Content = unknown>(slot: number, number: number): Content {
-    return this.domains[slot]?.contents[number] as Content;
+  headSlot(channel: number): number {
+    return channel + this.count - this.partCount;
   }
 
-  /** `before` is the frozen value that this one was made from, if any. */
-  number(slot: number, content: unknown, before?: unknown): number {
+  domain(slot: number): Domain {
     const domain = this.domains[slot];
     if (!domain) throw new RangeError(`No slot ${slot}`);
-    const id = this.values.intern(content, this.values.intern(before));
-    const known = domain.numbers.get(id);
-    if (known !== undefined) return known;
-    const copy = this.values.get(id);
-    domain.numbers.set(id, domain.contents.length);
-    if (slot >= this.partCount && Array.isArray(copy)) {
-      const { heads, messages } = domain;
-      if (copy.length > 0 && !messages.has(copy[0])) messages.set(copy[0], messages.size + 1);
-      heads.push(copy.length === 0 ? 0 : (messages.get(copy[0]) ?? 0));
-    }
-    return domain.contents.push(copy) - 1;
+    return domain;
+  }
+
+  /** The frozen value behind a number. Only the caller knows its type, from the part or channel that it holds. */
+  content<Content = unknown>(slot: number, number: number): Content {
+    const table = slot < this.partCount ? this.fieldTables[slot] : undefined;
+    return (table ? table.content(number) : this.domain(slot).contents[number]) as Content;
+  }
+
+  number(slot: number, content: unknown): number {
+    if (slot < this.partCount) return (this.fieldTables[slot] ?? this.domain(slot)).number(content);
+    const queue = this.domain(slot).number(content);
+    const heads = this.heads[slot - this.partCount];
+    if (heads?.length === queue)
+      heads.push(this.domain(this.headSlot(slot)).number(this.content<unknown[]>(slot, queue)[0]));
+    return queue;
   }
 
   /** Equal for two queues of a channel when the same message is first, and 0 when none is. */
   head(slot: number, queue: number): number {
-    return this.domains[slot]?.heads[queue] ?? 0;
-  }
-
-  /** How many objects and arrays a value is made of. */
-  sizeOf(content: unknown): number {
-    return this.values.sizeOf(this.values.intern(content));
-  }
-
-  /** A deep copy that may be changed. */
-  thaw(content: unknown): unknown {
-    return this.values.thaw(this.values.intern(content));
-  }
-
-  /** A frozen copy, free of drafts. */
-  copy(message: unknown): unknown {
-    return this.values.get(this.values.intern(message));
+    return this.heads[slot - this.partCount]?.[queue] ?? 0;
   }
 
   /** Numbers a change to a channel, for `after`. It does not depend on the queue, so one cached move serves them all. */
@@ -117,9 +123,16 @@ export class Slots {
     return number;
   }
 
-  /** A slot's value after a change, which is a part's new value or a channel's `queueEdit`. */
+  /** The same for a part that is cached by field, from pairs of a field and its new number. */
+  fieldEdit(changes: readonly number[]): number {
+    const start = this.fieldEdits.push(changes.length / 2);
+    for (let at = 0; at < changes.length; at++) this.fieldEdits.push(changes[at] ?? 0);
+    return start;
+  }
+
+  /** A slot's value after a change: a `queueEdit`, a `fieldEdit`, or else the part's new value. */
   after(slot: number, before: number, change: number): number {
-    if (slot < this.partCount) return change;
+    if (slot < this.partCount) return this.fieldTables[slot]?.after(before, this.fieldEdits.items, change) ?? change;
     const known =
       before < EARLY_QUEUES
         ? this.earlyResults.at(change * EARLY_QUEUES + before)

@@ -24,7 +24,8 @@ export class Preview {
 
   after<Value>(part: Part<Value>): Value {
     const slot = this.slots.of(part);
-    return this.slots.content(slot, this.changed.get(slot) ?? this.state[slot] ?? 0);
+    const [before = 0, change] = [this.state[slot], this.changed.get(slot)];
+    return this.slots.content(slot, change === undefined ? before : this.slots.after(slot, before, change));
   }
 
   changes(holder: Part | Channel): boolean {
@@ -32,7 +33,7 @@ export class Preview {
   }
 
   consults(part: Part): boolean {
-    return this.transition.reads.includes(this.slots.of(part));
+    return this.transition.reads.some((slot) => this.slots.sources[slot] === this.slots.of(part));
   }
 
   /** The process whose parts it changes, other than the driver. */

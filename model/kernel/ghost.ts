@@ -39,5 +39,6 @@ export function observed<State>(state: State): Observed<State> {
 
 /** A part, from its first state and facts. */
 export function part<State>(name: string, initial: Observed<State>, owner?: string): Part<State> {
-  return { name, ...(owner !== undefined && { owner }), initial: initial as State };
+  const byField = !Array.isArray(initial) && Object.keys(Object(initial)).length > 0;
+  return { name, ...(owner !== undefined && { owner }), initial: initial as State, byField };
 }

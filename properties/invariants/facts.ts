@@ -8,20 +8,20 @@ import { specOf } from "../../model/kernel/layout.ts";
 import type { JobProperties, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
 import type { TaskRunner } from "../../model/kernel/state/executor.ts";
-import type { Attempt, Dag, ExecutorWorld, TaskSetManager, World } from "../../model/world.ts";
+import type { Attempt, Dag, ExecutorWorld, Scheduler, TaskSetManager, World } from "../../model/world.ts";
 
 export interface Assigned extends Attempt {
   readonly set: TaskSetManager;
 }
 
-// Many clauses ask for one fact in one state, and equal parts are the same object.
-const attemptsIn = keepingLast(({ taskSets }: World["scheduler"]): readonly Assigned[] =>
+// Many clauses ask for one fact in one state, and equal fields are the same object.
+const attemptsIn = keepingLast((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
   Object.values(taskSets).flatMap((set) => Object.values(set.attempts).map((attempt) => ({ ...attempt, set }))),
 );
 
 /** Every attempt that the driver ever assigned. */
 export function attempts({ scheduler }: World): readonly Assigned[] {
-  return attemptsIn(scheduler);
+  return attemptsIn(scheduler.taskSets);
 }
 
 export interface ScheduledTask {
@@ -34,7 +34,7 @@ export interface ScheduledTask {
   readonly running: readonly Attempt[];
 }
 
-const tasksIn = keepingLast(({ taskSets }: World["scheduler"]): readonly ScheduledTask[] =>
+const tasksIn = keepingLast((taskSets: Scheduler["taskSets"]): readonly ScheduledTask[] =>
   Object.entries(taskSets).flatMap(([key, set]) =>
     set.tasks.map((task, index) => {
       const tried = attemptsAt(set, index);
@@ -46,7 +46,7 @@ const tasksIn = keepingLast(({ taskSets }: World["scheduler"]): readonly Schedul
 
 /** Every task of every stage attempt so far. */
 export function scheduledTasks({ scheduler }: World): readonly ScheduledTask[] {
-  return tasksIn(scheduler);
+  return tasksIn(scheduler.taskSets);
 }
 
 /** The task threads that are using a core. */

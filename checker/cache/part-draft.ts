@@ -1,0 +1,109 @@
+import { Immer } from "immer";
+import type { Domain } from "./domain.ts";
+import type { FieldTable } from "./field-table.ts";
+import { fieldView } from "./field-view.ts";
+import type { ReadTracker } from "./read-tracker.ts";
+import type { Slots } from "./slots.ts";
+
+// Drafts are never finished: interning reads them, and freezes its own copy.
+const immer = new Immer({ autoFreeze: false });
+
+/** A recipe edits a plain copy as it does a draft, and for a value of so few objects the copy costs less. */
+const MOST_COPIED = 100;
+
+export const UNCHANGED = -1;
+const UNUSED = Symbol("unused");
+
+/** One part as a move edits it. It serves move after move. */
+export interface PartDraft {
+  readonly slot: number;
+  /** Starts from the state that the tracker reads. */
+  begin(): unknown;
+  /** What the move did, as `Slots.after` takes it, or `UNCHANGED`. */
+  change(): number;
+}
+
+export function partDraft(slots: Slots, tracker: ReadTracker, slot: number): PartDraft {
+  const table = slots.fieldTables[slot];
+  return table ? new FieldsDraft(slots, tracker, slot, table) : new WholeDraft(slots, tracker, slot);
+}
+
+class WholeDraft implements PartDraft {
+  readonly slot: number;
+  private readonly slots: Slots;
+  private readonly tracker: ReadTracker;
+  private draft: unknown;
+
+  constructor(slots: Slots, tracker: ReadTracker, slot: number) {
+    this.slots = slots;
+    this.tracker = tracker;
+    this.slot = slot;
+  }
+
+  begin(): unknown {
+    this.draft = editable(this.slots, this.slots.domain(this.slot), this.tracker.numberIn(this.slot));
+    return this.draft;
+  }
+
+  change(): number {
+    const before = this.tracker.numberIn(this.slot);
+    const after = this.slots.domain(this.slot).number(this.draft, before);
+    return after === before ? UNCHANGED : after;
+  }
+}
+
+/** Copies, and so depends on, only the fields that the move uses. */
+class FieldsDraft implements PartDraft {
+  readonly slot: number;
+  private readonly slots: Slots;
+  private readonly tracker: ReadTracker;
+  private readonly firstSlot: number;
+  private readonly view: object;
+  private readonly drafts: unknown[];
+  private used: number[] = [];
+
+  constructor(slots: Slots, tracker: ReadTracker, slot: number, table: FieldTable) {
+    this.slots = slots;
+    this.tracker = tracker;
+    this.slot = slot;
+    this.firstSlot = table.firstSlot;
+    this.view = fieldView(table, this);
+    this.drafts = table.domains.map(() => UNUSED);
+  }
+
+  begin(): unknown {
+    this.drafts.fill(UNUSED);
+    this.used = [];
+    return this.view;
+  }
+
+  get(field: number): unknown {
+    if (this.drafts[field] === UNUSED) {
+      const slot = this.firstSlot + field;
+      this.set(field, editable(this.slots, this.slots.domain(slot), this.tracker.numberIn(slot)));
+    }
+    return this.drafts[field];
+  }
+
+  set(field: number, value: unknown): void {
+    if (this.drafts[field] === UNUSED) this.used.push(field);
+    this.drafts[field] = value;
+  }
+
+  change(): number {
+    const changes: number[] = [];
+    for (let at = 0; at < this.used.length; at++) {
+      const field = this.used[at] ?? 0;
+      // Even a field that was only set is read here, since whether it changes depends on what it was.
+      const before = this.tracker.numberIn(this.firstSlot + field);
+      const after = this.slots.domain(this.firstSlot + field).number(this.drafts[field], before);
+      if (after !== before) changes.push(field, after);
+    }
+    return changes.length === 0 ? UNCHANGED : this.slots.fieldEdit(changes);
+  }
+}
+
+function editable({ values }: Slots, { ids }: Domain, number: number): unknown {
+  const id = ids[number] ?? 0;
+  return values.sizeOf(id) > MOST_COPIED ? immer.createDraft(Object(values.get(id))) : values.thaw(id);
+}
