@@ -54,10 +54,13 @@ export class ConditionTable<World> {
 
 /** The conditions to test in every state, as a mask for `Cursor.holdsAll`. */
 export function watchMask(claims: Iterable<Claim>, targets: Iterable<Target>): Int32Array {
-  const conditions = [
+  return maskOf([
     ...[...claims].flatMap(({ always }) => always ?? []),
     ...[...targets].map(({ unreached }) => unreached),
-  ];
+  ]);
+}
+
+export function maskOf(conditions: readonly number[]): Int32Array {
   const mask = new Int32Array((Math.max(-1, ...conditions) >> 5) + 1);
   for (const condition of conditions) mask[condition >> 5] = (mask[condition >> 5] ?? 0) | (1 << condition);
   return mask;

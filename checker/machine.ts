@@ -11,6 +11,7 @@ import {
   actionName,
   type Channel,
   type Move,
+  PACE_BITS,
   type Pace,
   type Part,
   type System,
@@ -33,6 +34,7 @@ export interface Action {
   readonly label: string;
   readonly kind: string;
   readonly pace: Pace;
+  readonly paceBit: number;
   readonly footprint: Footprint;
   /** Set by a search that takes it. */
   taken: boolean;
@@ -176,12 +178,12 @@ export class Machine<World = unknown> {
       const queue = this.slots.content<readonly unknown[]>(from, state[from] ?? 0);
       moves = queue.length === 0 ? [] : rule.moves(this.tracker, queue[0]);
     }
-    const candidates = moves.map((move) => ({
-      action: this.actionOf(footprint, move),
-      move,
-      ruleReads: reads,
-      tree: 0,
-    }));
+    // Not `map`: the kind of array that it makes changes once it is optimised, which undoes its readers' optimisation.
+    const candidates = new Array<Candidate>(moves.length);
+    for (let at = 0; at < moves.length; at++) {
+      const move = moves[at];
+      if (move) candidates[at] = { action: this.actionOf(footprint, move), move, ruleReads: reads, tree: 0 };
+    }
     const ruleResult = { candidates, reads };
     dependencies.noteAll(reads, index);
     if (this.ruleResults.length >= MOST_RESULTS) return ruleResult;
@@ -240,6 +242,7 @@ export class Machine<World = unknown> {
       label,
       kind,
       pace,
+      paceBit: PACE_BITS[pace],
       footprint,
       taken: false,
     };

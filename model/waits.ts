@@ -5,7 +5,7 @@ import { timedWaits } from "./jvm/timeouts.ts";
 import type { WaitEdge } from "./jvm/wait-graph.ts";
 import { findCycles } from "./jvm/wait-graph.ts";
 import type { Blocking, Threads } from "./kernel/state/threads.ts";
-import type { World } from "./world.ts";
+import type { ExecutorWorld, World } from "./world.ts";
 
 export interface WaitCycle {
   readonly process: string;
@@ -16,10 +16,15 @@ export interface WaitCycle {
 
 /** The cycles in the wait-for graph that a state implies. */
 export function waitCycles(world: World): WaitCycle[] {
-  return [
-    ...cyclesIn("driver", world.jvm, driverBlocking),
-    ...world.executors.flatMap(({ id, jvm }) => cyclesIn(id, jvm, executorBlocking)),
-  ];
+  return [...driverCycles(world), ...world.executors.flatMap(executorCycles)];
+}
+
+export function driverCycles({ jvm }: World): WaitCycle[] {
+  return cyclesIn("driver", jvm, driverBlocking);
+}
+
+export function executorCycles({ id, jvm }: ExecutorWorld): WaitCycle[] {
+  return cyclesIn(id, jvm, executorBlocking);
 }
 
 function cyclesIn<Call>(process: string, jvm: Threads<Call>, blocking: (call: Call) => Blocking): WaitCycle[] {

@@ -1,4 +1,4 @@
-import { Immer } from "immer";
+import { current, Immer, isDraft } from "immer";
 import type { Domain } from "./domain.ts";
 import type { FieldTable } from "./field-table.ts";
 import { fieldView } from "./field-view.ts";
@@ -47,7 +47,7 @@ class WholeDraft implements PartDraft {
 
   change(): number {
     const before = this.tracker.numberIn(this.slot);
-    const after = this.slots.domain(this.slot).number(this.draft, before);
+    const after = this.slots.domain(this.slot).number(edited(this.draft), before);
     return after === before ? UNCHANGED : after;
   }
 }
@@ -96,7 +96,7 @@ class FieldsDraft implements PartDraft {
       const field = this.used[at] ?? 0;
       // Even a field that was only set is read here, since whether it changes depends on what it was.
       const before = this.tracker.numberIn(this.firstSlot + field);
-      const after = this.slots.domain(this.firstSlot + field).number(this.drafts[field], before);
+      const after = this.slots.domain(this.firstSlot + field).number(edited(this.drafts[field]), before);
       if (after !== before) changes.push(field, after);
     }
     return changes.length === 0 ? UNCHANGED : this.slots.fieldEdit(changes);
@@ -106,4 +106,9 @@ class FieldsDraft implements PartDraft {
 function editable({ values }: Slots, { ids }: Domain, number: number): unknown {
   const id = ids[number] ?? 0;
   return values.sizeOf(id) > MOST_COPIED ? immer.createDraft(Object(values.get(id))) : values.thaw(id);
+}
+
+/** What a draft left alone comes back as the same objects, which need no second look. */
+function edited(draft: unknown): unknown {
+  return isDraft(draft) ? current(Object(draft)) : draft;
 }

@@ -1,4 +1,3 @@
-import { current, isDraft } from "immer";
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 
@@ -70,7 +69,6 @@ export class Values {
     if (id !== undefined) return id;
     if (typeof value === "function") throw new TypeError("State and messages must be plain JSON, not a function");
     if (!isObject(value)) return this.add(value, 0, 0);
-    if (isDraft(value)) return this.numberOf(current(value), before);
 
     const from = this.pending.length;
     if (Array.isArray(value)) this.pushItems(value, this.starts.at(before));
@@ -89,25 +87,30 @@ export class Values {
     }
   }
 
-  /** The usual case, which needs no sorting: an object with just the keys of the shape at `before`. */
+  /** The usual case, which needs no sorting: an object whose keys are those of the shape at `before`, or the first of them. */
   private pushSameKeys(object: Fields, before: number): boolean {
     const { pending, shapes } = this;
     if (before === 0 || shapes.at(before) !== OBJECT || Object.getPrototypeOf(object) !== Object.prototype)
       return false;
     const from = pending.length;
     const length = shapes.at(before - 1);
-    if (2 * Object.keys(object).length + 1 !== length) return false;
     pending.push(OBJECT);
-    for (let at = before + 1; at < before + length; at += 2) {
-      const field = object[this.keyAt(at)];
-      if (field === undefined) {
-        pending.length = from;
-        return false;
+    let at = before + 1;
+    // Unlike a lookup by key, `for…in` is fast whatever the object's class.
+    for (const key in object) {
+      const field = object[key];
+      if (field === undefined) continue;
+      if (at === before + length || key !== this.keyAt(at)) {
+        at = 0;
+        break;
       }
+      const was = shapes.at(at + 1);
       pending.push(shapes.at(at));
-      pending.push(this.numberOf(field, shapes.at(at + 1)));
+      pending.push(field === this.copies[was] ? was : this.numberOf(field, was));
+      at += 2;
     }
-    return true;
+    if (at === 0) pending.length = from;
+    return at > 0;
   }
 
   private pushFields(object: Fields, before: number): void {

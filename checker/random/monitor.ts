@@ -1,4 +1,4 @@
-import { type Claim, type Target, watchMask } from "../condition-table.ts";
+import { type Claim, maskOf, type Target, watchMask } from "../condition-table.ts";
 import type { Trace } from "../fairness.ts";
 import type { Action } from "../machine.ts";
 import type { SystemUnderTest } from "./command.ts";
@@ -12,7 +12,10 @@ export class Monitor implements SystemUnderTest<unknown> {
   private readonly report: (claim: Claim, trace: Trace) => void;
   /** The claims that this run has not broken yet. */
   private watched: readonly Claim[] = [];
+  /** Masks of conditions: to test in every state, where nothing more must happen, and where only work could. */
   private mask: Int32Array = new Int32Array();
+  private goals: Int32Array = new Int32Array();
+  private goalsDespiteWork: Int32Array = new Int32Array();
 
   constructor(targets: readonly Target[], report: (claim: Claim, trace: Trace) => void) {
     this.unreached = new Set(targets);
@@ -45,6 +48,7 @@ export class Monitor implements SystemUnderTest<unknown> {
   private judgeRest({ graph, actions }: Model): void {
     if (!graph.isStuck(false)) return;
     const isOver = graph.isStuck(true);
+    if (graph.holdsAll(isOver ? this.goals : this.goalsDespiteWork)) return;
     const broken = this.watched.filter(
       ({ goal }) => goal && (isOver || !goal.assumesWorkEnds) && graph.owes(goal, actions.length, actions.length),
     );
@@ -66,5 +70,10 @@ export class Monitor implements SystemUnderTest<unknown> {
   private watch(claims: readonly Claim[]): void {
     this.watched = claims;
     this.mask = watchMask(claims, this.unreached);
+    const goals = claims.flatMap(({ goal }) => goal ?? []);
+    this.goals = maskOf(goals.map(({ condition }) => condition));
+    this.goalsDespiteWork = maskOf(
+      goals.flatMap(({ condition, assumesWorkEnds }) => (assumesWorkEnds ? [] : condition)),
+    );
   }
 }

@@ -43,7 +43,7 @@ export class PriorityScheduler {
       }
       const edge = best < 0 ? undefined : edges[best];
       if (!edge) return undefined;
-      if (graph.isEnabled(edge)) return edge;
+      if (edge.enabled ?? graph.isEnabled(edge)) return edge;
       edges[best] = edges[--count] ?? edge;
     }
     return undefined;

@@ -21,7 +21,8 @@ export class RunProfile {
   readonly random = new RandomSource();
   /** Whether work ends as soon as its priority allows, or only when a command lets it. */
   eagerWork = false;
-  private readonly tags = new Map<Action, Tags>();
+  /** By action id. */
+  private readonly tags: (Tags | undefined)[] = [];
   private byThread = false;
   private starvedShare = 0;
   private earlyShare = 0;
@@ -47,7 +48,7 @@ export class RunProfile {
   }
 
   laneOf(action: Action): number {
-    const tags = this.tags.get(action) ?? this.tag(action);
+    const tags = (action.id < this.tags.length && this.tags[action.id]) || this.tag(action);
     if (action.pace === "outside") return tags.kind;
     return this.byThread ? tags.thread : tags.source;
   }
@@ -84,7 +85,8 @@ export class RunProfile {
       source: hashText(`${thread}\n${action.footprint.index}`),
       kind: hashText(action.kind),
     };
-    this.tags.set(action, tags);
+    while (this.tags.length <= action.id) this.tags.push(undefined);
+    this.tags[action.id] = tags;
     return tags;
   }
 }

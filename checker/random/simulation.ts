@@ -141,7 +141,11 @@ export class Simulation<World> {
 
   private offered(test: ActionTest): Action[] {
     const actions: Action[] = [];
-    for (const { action } of this.graph.offered) if (test(action)) actions.push(action);
+    const { offered } = this.graph;
+    for (let at = 0; at < offered.length; at++) {
+      const action = offered[at]?.action;
+      if (action && test(action)) actions.push(action);
+    }
     return actions;
   }
 }

@@ -3,18 +3,19 @@ import { StateSet } from "../cache/state-set.ts";
 import type { GoalClause } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
 import type { Action, Candidate, Machine } from "../machine.ts";
+import { PACE_BITS } from "../system.ts";
 
 const CAPACITY = 50_000;
 const BYTES_PER_NODE = 100;
 const BYTES_PER_EDGE = 64;
 
-const PACE_BITS = { prompt: 1, timer: 2, late: 4, work: 8, outside: 16, deadline: 32 };
 /** Sets of paces, to be joined with `|`. */
 export const HOLDS_BACK_LATE: number = PACE_BITS.prompt | PACE_BITS.timer;
 export const URGENT: number = HOLDS_BACK_LATE | PACE_BITS.deadline;
 export const LATE: number = PACE_BITS.late;
 export const WORK: number = PACE_BITS.work;
-export const ANY_PACE: number = URGENT | LATE | WORK | PACE_BITS.outside;
+export const OUTSIDE: number = PACE_BITS.outside;
+export const ANY_PACE: number = URGENT | LATE | WORK | OUTSIDE;
 
 /** A move that one state offers. */
 export interface Edge {
@@ -29,8 +30,9 @@ export interface Edge {
 interface Node {
   readonly index: number;
   readonly edges: readonly Edge[];
-  /** The last mask of conditions that all held here. */
+  /** The last two masks of conditions that all held here. */
   cleared: Int32Array | undefined;
+  clearedBefore: Int32Array | undefined;
   /** By condition, those that were asked for one by one. */
   truths: boolean[] | undefined;
 }
@@ -86,6 +88,7 @@ export class VisitedGraph {
     this.nodes = [];
     this.edgeCount = 0;
     this.position.restore();
+    this.key.fill(0);
     this.here = this.cursorAt = this.intern();
   }
 
@@ -98,7 +101,11 @@ export class VisitedGraph {
 
   gather(paces: number): number {
     let count = 0;
-    for (const edge of this.here.edges) if (edge.paceBit & paces) this.edges[count++] = edge;
+    const { edges } = this.here;
+    for (let at = 0; at < edges.length; at++) {
+      const edge = edges[at];
+      if (edge && edge.paceBit & paces) this.edges[count++] = edge;
+    }
     return count;
   }
 
@@ -108,7 +115,11 @@ export class VisitedGraph {
   }
 
   canMove(paces: number): boolean {
-    for (const edge of this.here.edges) if (edge.paceBit & paces && this.isEnabled(edge)) return true;
+    const { edges } = this.here;
+    for (let at = 0; at < edges.length; at++) {
+      const edge = edges[at];
+      if (edge && edge.paceBit & paces && (edge.enabled ?? this.isEnabled(edge))) return true;
+    }
     return false;
   }
 
@@ -119,15 +130,16 @@ export class VisitedGraph {
   /** The action's edge, if it is enabled. */
   find(action: Action): Edge | undefined {
     if (action.pace === "late" && this.canMove(HOLDS_BACK_LATE)) return undefined;
-    for (const edge of this.here.edges) if (edge.action === action) return this.isEnabled(edge) ? edge : undefined;
+    const { edges } = this.here;
+    for (let at = 0; at < edges.length; at++) {
+      const edge = edges[at];
+      if (edge?.action === action) return (edge.enabled ?? this.isEnabled(edge)) ? edge : undefined;
+    }
     return undefined;
   }
 
   take(edge: Edge): void {
-    if (!edge.to) {
-      this.cursor().take(this.position.outcome(edge.candidate));
-      edge.to = this.cursorAt = this.intern();
-    }
+    edge.to ??= this.follow(edge);
     this.trail.push(this.here);
     this.here = edge.to;
   }
@@ -154,23 +166,46 @@ export class VisitedGraph {
 
   /** The mask must not change afterwards. */
   holdsAll(conditions: Int32Array): boolean {
-    if (this.here.cleared !== conditions && this.cursor().holdsAll(conditions)) this.here.cleared = conditions;
-    return this.here.cleared === conditions;
+    const { here } = this;
+    if (here.cleared === conditions || here.clearedBefore === conditions) return true;
+    if (!this.cursor().holdsAll(conditions)) return false;
+    here.clearedBefore = here.cleared;
+    here.cleared = conditions;
+    return true;
   }
 
-  /** The node where the cursor stands. */
+  private follow({ candidate }: Edge): Node {
+    const cursor = this.cursor();
+    const { state, machine } = cursor;
+    const { changes } = machine.transition(candidate, cursor.extendedState);
+    for (let at = 0; at < changes.length; at += 2) {
+      const slot = changes[at] ?? 0;
+      const before = state[slot] ?? 0;
+      const after = machine.slots.after(slot, before, changes[at + 1] ?? 0);
+      this.states.packing.flip(this.key, slot, before ^ after);
+      cursor.set(slot, after);
+    }
+    this.cursorAt = this.intern();
+    return this.cursorAt;
+  }
+
+  /** The node where the cursor and its key stand. */
   private intern(): Node {
-    const { position, states } = this;
-    const index = states.insert(states.packing.pack(position.state, this.key));
-    const known = this.nodes[index];
+    const { position, nodes } = this;
+    const index = this.states.insert(this.key);
+    const known = index < nodes.length && nodes[index];
     if (known) return known;
-    const edges = position.candidates.slice(0, position.gatherCandidates(this.allRules)).map((candidate) => {
+    const count = position.gatherCandidates(this.allRules);
+    const edges = new Array<Edge>(count);
+    for (let at = 0; at < count; at++) {
+      const candidate = position.candidates[at];
+      if (!candidate) continue;
       const { action } = candidate;
-      return { action, candidate, paceBit: PACE_BITS[action.pace], enabled: undefined, to: undefined };
-    });
-    const node = { index, edges, cleared: undefined, truths: undefined };
-    this.nodes.push(node);
-    this.edgeCount += edges.length;
+      edges[at] = { action, candidate, paceBit: action.paceBit, enabled: undefined, to: undefined };
+    }
+    const node = { index, edges, cleared: undefined, clearedBefore: undefined, truths: undefined };
+    nodes.push(node);
+    this.edgeCount += count;
     return node;
   }
 }

@@ -12,6 +12,7 @@ export class WeightedScheduler {
   private readonly profile: RunProfile;
   private readonly weights = new ActionMemo((action) => this.weightOf(action));
   private readonly dueTimes = new ActionMemo((action) => this.profile.dueAt(action));
+  private readonly shares: number[] = [];
   private redrawn: number[] = [];
   private even = false;
 
@@ -35,7 +36,7 @@ export class WeightedScheduler {
       const winner = count === 1 ? 0 : this.winner(count, step);
       const edge = edges[winner];
       if (!edge) return undefined;
-      if (graph.isEnabled(edge)) return edge;
+      if (edge.enabled ?? graph.isEnabled(edge)) return edge;
       edges[winner] = edges[--count] ?? edge;
     }
     return undefined;
@@ -54,20 +55,21 @@ export class WeightedScheduler {
 
   private winner(count: number, step: number): number {
     const { edges } = this.graph;
+    const { shares } = this;
     let total = 0;
-    for (let at = 0; at < count; at++) total += this.weightAt(edges[at], step);
+    for (let at = 0; at < count; at++) {
+      const action = edges[at]?.action;
+      if (!action) continue;
+      const share = action.pace === "outside" && step < this.dueTimes.of(action) ? HELD_BACK : this.weights.of(action);
+      shares[at] = share;
+      total += share;
+    }
     let left = this.profile.random.fraction() * total;
     for (let at = 0; at < count - 1; at++) {
-      left -= this.weightAt(edges[at], step);
+      left -= shares[at] ?? 0;
       if (left < 0) return at;
     }
     return count - 1;
-  }
-
-  private weightAt(edge: Edge | undefined, step: number): number {
-    if (!edge) return 0;
-    const { action } = edge;
-    return action.pace === "outside" && step < this.dueTimes.of(action) ? HELD_BACK : this.weights.of(action);
   }
 
   private weightOf(action: Action): number {

@@ -25,7 +25,13 @@ export function unlockAll(jvm: Draft<Pick<Threads<unknown>, "locks">>, thread: s
 }
 
 export function nextCalls<Call>(jvm: Threads<Call>): [thread: string, call: Call][] {
-  return Object.entries(jvm.stacks).flatMap(([thread, [next]]): [string, Call][] => (next ? [[thread, next]] : []));
+  const { stacks } = jvm;
+  const calls: [string, Call][] = [];
+  for (const thread of Object.keys(stacks)) {
+    const next = stacks[thread]?.[0];
+    if (next) calls.push([thread, next]);
+  }
+  return calls;
 }
 
 /** Whom the thread waits for, if its need is unmet. Monitors are reentrant; joins are not. */

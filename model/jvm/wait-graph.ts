@@ -11,6 +11,7 @@ export interface WaitEdge {
  * In a cycle, each edge's holder is the next waiter.
  */
 export function findCycles<Edge extends WaitEdge>(edges: readonly Edge[]): Edge[][] {
+  if (edges.length === 0) return [];
   const waitsOf = new Map<string, Edge[]>();
   for (const edge of edges) {
     const waits = waitsOf.get(edge.waiter);

@@ -16,7 +16,7 @@ export interface Assigned extends Attempt {
 
 // Many clauses ask for one fact in one state, and equal fields are the same object.
 const attemptsIn = keepingLast((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
-  Object.values(taskSets).flatMap((set) => Object.values(set.attempts).map((attempt) => ({ ...attempt, set }))),
+  Object.values(taskSets).flatMap((set) => Object.values(set.attempts).map((attempt) => ({ set, ...attempt }))),
 );
 
 /** Every attempt that the driver ever assigned. */
@@ -54,7 +54,7 @@ export function runners({ executors }: World): (TaskRunner & { id: TaskId; execu
   return executors
     .filter(({ process }) => process.life === "running")
     .flatMap((executor) =>
-      Object.entries(executor.executor.runningTasks).map(([id, runner]) => ({ ...runner, id, executor })),
+      Object.entries(executor.executor.runningTasks).map(([id, runner]) => ({ id, executor, ...runner })),
     );
 }
 

@@ -1,7 +1,7 @@
 import { SIGNAL_EXIT_CODES } from "../../model/executor/exit-codes.ts";
 import { SHUTDOWN_LOCK } from "../../model/jvm/hooks.ts";
 import { dispatchThread } from "../../model/status/listener-bus.ts";
-import { waitCycles } from "../../model/waits.ts";
+import { driverCycles, executorCycles, type WaitCycle } from "../../model/waits.ts";
 import type { World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { Clause, SparkInvariant } from "../invariant.ts";
@@ -11,15 +11,15 @@ export const noWaitCycle: SparkInvariant = invariant({
   name: "no-wait-cycle",
   description: "No set of threads waits on itself, even where a timeout would end the wait",
   clauses: [
-    never("driver", "hang", "The driver deadlocks", (world) => deadlocks(world, (process) => process === "driver")),
-    never("executor", "hang", "An executor deadlocks", (world) => deadlocks(world, (process) => process !== "driver")),
+    never("driver", "hang", "The driver deadlocks", (world) => driverCycles(world).map(deadlock)),
+    never("executor", "hang", "An executor deadlocks", function* ({ executors }) {
+      for (const executor of executors) yield* executorCycles(executor).map(deadlock);
+    }),
   ],
 });
 
-function* deadlocks(world: World, isJudged: (process: string) => boolean): Iterable<string> {
-  for (const { process, timeout } of waitCycles(world).filter(({ process }) => isJudged(process))) {
-    yield `Threads of ${process === "driver" ? "the driver" : process} wait for each other${timeout ? "" : ", and only a kill ends that"}.`;
-  }
+function deadlock({ process, timeout }: WaitCycle): string {
+  return `Threads of ${process === "driver" ? "the driver" : process} wait for each other${timeout ? "" : ", and only a kill ends that"}.`;
 }
 
 const EXITS_FINISH: readonly Clause[] = [

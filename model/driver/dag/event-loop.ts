@@ -17,6 +17,7 @@ import { announce, type DagContext, KeyNotFound, resubmitFailedStages } from "./
 import { handleExecutorLost, handleTaskCompletion } from "./task-completion.ts";
 
 const THREAD = "dag-scheduler-event-loop";
+const CANCEL = { type: P.union(...CANCEL_TYPES) };
 
 function handling(layout: Layout): Footprint {
   const { driver, driverInbox } = layout;
@@ -72,7 +73,7 @@ export function resubmitTimerRule(layout: Layout): Rules<typeof RESUBMIT_TIMER> 
 }
 
 export function withDag(context: Context): DagContext {
-  return { ...context, dag: context.edit(context.driver.dag) };
+  return { dag: context.edit(context.driver.dag), ...context };
 }
 
 function onReceive(outer: Context, event: DagEvent): void {
@@ -95,7 +96,7 @@ function doOnReceive(context: DagContext, event: DagEvent): void {
     .with({ type: "ExecutorLost" }, ({ executor, workerLost }) => handleExecutorLost(context, executor, workerLost))
     .with({ type: "TaskSetFailed" }, ({ stage }) => abortStage(context, stage))
     .with({ type: "ResubmitFailedStages" }, () => resubmitFailedStages(context))
-    .with({ type: P.union(...CANCEL_TYPES) }, (request) => handleCancel(context, request))
+    .with(CANCEL, (request) => handleCancel(context, request))
     .exhaustive();
 }
 
