@@ -17,7 +17,8 @@ export class Cursor<World = unknown> {
   readonly state: State;
   /** The state, followed by the slots that are derived from it: what the machine's caches are keyed by. */
   readonly extendedState: Int32Array;
-  private readonly dependencies: Dependencies;
+  /** Its answers are those that `Machine` numbers, and then one more for each rule, for the use of a search. */
+  readonly dependencies: Dependencies;
   /** Filled by `gatherCandidates`, which returns how many entries count. */
   readonly candidates: Candidate[] = [];
   /** Masks of rules. Urgent ones are `prompt` or `timer`: while one has a move, no `late` rule does. */
@@ -43,7 +44,7 @@ export class Cursor<World = unknown> {
     this.work = machine.rulesAt("work");
     this.anytime = machine.rulesAt("deadline", "work", "outside");
     this.ruleResults = machine.footprints.map(() => NO_RESULT);
-    this.dependencies = new Dependencies(this.extendedState.length, machine.words);
+    this.dependencies = new Dependencies(this.extendedState.length, machine.words + machine.ruleWords);
     this.stale = this.dependencies.stale;
     this.raised = new Int32Array(machine.words);
   }
@@ -185,6 +186,17 @@ export class Cursor<World = unknown> {
       failed |= wanted & (this.raised[word] ?? 0);
     }
     return failed === 0;
+  }
+
+  /** False only if no condition's current answer depends on a channel. */
+  conditionsRestOnChannel(): boolean {
+    const { readers, words } = this.dependencies;
+    let found = 0;
+    for (let slot = this.slots.partCount; slot < this.slots.count; slot++) {
+      for (let word = this.machine.ruleWords; word < this.machine.words; word++)
+        found |= readers[slot * words + word] ?? 0;
+    }
+    return found !== 0;
   }
 
   private transitionsOf(rules: Int32Array): Transition[] {

@@ -4,6 +4,12 @@ import type { Values } from "./values.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
+/** An edit's cells: the value that it last changed and what it made of it, and then its changes. */
+const LAST_BEFORE = 0;
+const LAST_AFTER = 1;
+const LENGTH = 2;
+const CHANGES = 3;
+
 /**
  * The values of a part that is cached by field, each as a row of its fields' numbers. There is a field for each key of
  * the initial value, and a last one, the rest, which is an object of all other keys.
@@ -18,6 +24,7 @@ export class FieldTable {
   /** By number, side by side. */
   readonly rows = new IntList();
   private readonly values: Values;
+  private readonly edits = new IntList();
   private readonly contents: unknown[] = [];
   /** Open addressing: 1 + a row's number. */
   private table = new Int32Array(16);
@@ -33,7 +40,7 @@ export class FieldTable {
   }
 
   get bytes(): number {
-    return this.rows.items.byteLength + this.table.byteLength;
+    return this.rows.items.byteLength + this.edits.items.byteLength + this.table.byteLength;
   }
 
   /** The whole value, which is put together only when it is asked for. */
@@ -51,16 +58,29 @@ export class FieldTable {
     return this.numberLastRow();
   }
 
-  /** `changes` holds, from `start`, a count and then pairs of a field and its new number. */
-  after(before: number, changes: Int32Array, start: number): number {
+  /** Numbers a change, for `after`, from pairs of a field and its new number. */
+  edit(changes: readonly number[]): number {
+    const start = this.edits.extend(CHANGES + changes.length);
+    const edits = this.edits.items;
+    edits[start + LAST_BEFORE] = -1;
+    edits[start + LENGTH] = changes.length;
+    for (let at = 0; at < changes.length; at++) edits[start + CHANGES + at] = changes[at] ?? 0;
+    return start;
+  }
+
+  after(before: number, edit: number): number {
+    const edits = this.edits.items;
+    if (edits[edit + LAST_BEFORE] === before) return edits[edit + LAST_AFTER] ?? 0;
     const { width } = this;
     const row = this.rows.extend(width);
     const rows = this.rows.items;
     for (let field = 0; field < width; field++) rows[row + field] = rows[before * width + field] ?? 0;
-    for (let left = changes[start] ?? 0, at = start + 1; left > 0; left--, at += 2) {
-      rows[row + (changes[at] ?? 0)] = changes[at + 1] ?? 0;
-    }
-    return this.numberLastRow();
+    const end = edit + CHANGES + (edits[edit + LENGTH] ?? 0);
+    for (let at = edit + CHANGES; at < end; at += 2) rows[row + (edits[at] ?? 0)] = edits[at + 1] ?? 0;
+    const after = this.numberLastRow();
+    edits[edit + LAST_BEFORE] = before;
+    edits[edit + LAST_AFTER] = after;
+    return after;
   }
 
   private compose(number: number): unknown {

@@ -34,17 +34,17 @@ export class Packing {
 
   pack(state: State, key: Key): Key {
     key.fill(0);
-    for (let slot = 0; slot < this.slotCount; slot++) this.flip(key, slot, state[slot] ?? 0);
+    for (let slot = 0; slot < this.slotCount; slot++) this.flip(key, 0, slot, state[slot] ?? 0);
     return key;
   }
 
-  /** Changes a slot in a key: `difference` is the exclusive or of its old and new numbers. */
-  flip(key: Key, slot: number, difference: number): void {
+  /** Changes a slot in the key that starts at `offset`: `difference` is the exclusive or of its old and new numbers. */
+  flip(key: Int32Array, offset: number, slot: number, difference: number): void {
     for (let bits = difference; bits !== 0; bits &= bits - 1) {
       const owner = slot * 32 + 31 - Math.clz32(bits & -bits);
       let position = this.positions[owner] ?? -1;
       if (position < 0) position = this.assign(owner);
-      key[position >> 5] = (key[position >> 5] ?? 0) ^ (1 << position);
+      key[offset + (position >> 5)] = (key[offset + (position >> 5)] ?? 0) ^ (1 << position);
     }
   }
 

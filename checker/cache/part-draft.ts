@@ -57,7 +57,7 @@ class FieldsDraft implements PartDraft {
   readonly slot: number;
   private readonly slots: Slots;
   private readonly tracker: ReadTracker;
-  private readonly firstSlot: number;
+  private readonly table: FieldTable;
   private readonly view: object;
   private readonly drafts: unknown[];
   private used: number[] = [];
@@ -66,7 +66,7 @@ class FieldsDraft implements PartDraft {
     this.slots = slots;
     this.tracker = tracker;
     this.slot = slot;
-    this.firstSlot = table.firstSlot;
+    this.table = table;
     this.view = fieldView(table, this);
     this.drafts = table.domains.map(() => UNUSED);
   }
@@ -79,7 +79,7 @@ class FieldsDraft implements PartDraft {
 
   get(field: number): unknown {
     if (this.drafts[field] === UNUSED) {
-      const slot = this.firstSlot + field;
+      const slot = this.table.firstSlot + field;
       this.set(field, editable(this.slots, this.slots.domain(slot), this.tracker.numberIn(slot)));
     }
     return this.drafts[field];
@@ -95,11 +95,11 @@ class FieldsDraft implements PartDraft {
     for (let at = 0; at < this.used.length; at++) {
       const field = this.used[at] ?? 0;
       // Even a field that was only set is read here, since whether it changes depends on what it was.
-      const before = this.tracker.numberIn(this.firstSlot + field);
-      const after = this.slots.domain(this.firstSlot + field).number(edited(this.drafts[field]), before);
+      const before = this.tracker.numberIn(this.table.firstSlot + field);
+      const after = this.slots.domain(this.table.firstSlot + field).number(edited(this.drafts[field]), before);
       if (after !== before) changes.push(field, after);
     }
-    return changes.length === 0 ? UNCHANGED : this.slots.fieldEdit(changes);
+    return changes.length === 0 ? UNCHANGED : this.table.edit(changes);
   }
 }
 

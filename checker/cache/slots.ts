@@ -45,7 +45,6 @@ export class Slots {
   private readonly editNumbers = new PairTable();
   private readonly earlyResults = new IntList();
   private readonly editResults = new PairTable();
-  private readonly fieldEdits = new IntList();
 
   constructor({ parts, channels }: Pick<System<unknown>, "parts" | "channels">) {
     this.all = [...parts, ...channels];
@@ -71,7 +70,7 @@ export class Slots {
   }
 
   get bytes(): number {
-    const tables = this.fieldTables.reduce((sum, table) => sum + (table?.bytes ?? 0), this.fieldEdits.items.byteLength);
+    const tables = this.fieldTables.reduce((sum, table) => sum + (table?.bytes ?? 0), 0);
     return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
   }
 
@@ -123,16 +122,9 @@ export class Slots {
     return number;
   }
 
-  /** The same for a part that is cached by field, from pairs of a field and its new number. */
-  fieldEdit(changes: readonly number[]): number {
-    const start = this.fieldEdits.push(changes.length / 2);
-    for (let at = 0; at < changes.length; at++) this.fieldEdits.push(changes[at] ?? 0);
-    return start;
-  }
-
-  /** A slot's value after a change: a `queueEdit`, a `fieldEdit`, or else the part's new value. */
+  /** A slot's value after a change: a `queueEdit`, a `FieldTable.edit`, or else the part's new value. */
   after(slot: number, before: number, change: number): number {
-    if (slot < this.partCount) return this.fieldTables[slot]?.after(before, this.fieldEdits.items, change) ?? change;
+    if (slot < this.partCount) return this.fieldTables[slot]?.after(before, change) ?? change;
     const known =
       before < EARLY_QUEUES
         ? this.earlyResults.at(change * EARLY_QUEUES + before)

@@ -4,10 +4,10 @@ import { brokenClause, type Trace } from "../fairness.ts";
 import type { Machine } from "../machine.ts";
 import type { Watchdog } from "../watchdog.ts";
 import { FairCycleSearch, type Region } from "./fair-cycle.ts";
-import { KeyMemo } from "./key-memo.ts";
 import { LeadsToSearch, type MayContinue } from "./leads-to.ts";
 import { StateGraph } from "./state-graph.ts";
 import type { Renaming } from "./symmetry.ts";
+import { UneventfulStates } from "./uneventful-states.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
 /** The successors of this many states are stored together, so that the processor waits for their memory all at once. */
@@ -44,8 +44,7 @@ export class Exploration {
   private seeksGoals: boolean;
   private mask: Int32Array;
   /** The states in whose orbit all that is watched holds, and nothing is triggered. */
-  private readonly uneventful: KeyMemo;
-  private conditionSlotCount = 0;
+  private readonly uneventful: UneventfulStates;
   /** The first state that is deeper than the one being visited. */
   private nextLevel = 1;
   private nextReview = STATES_BETWEEN_CHECKS;
@@ -53,7 +52,7 @@ export class Exploration {
   constructor(setup: ExplorationSetup) {
     this.setup = setup;
     this.graph = new StateGraph(setup.machine, setup.renamings);
-    this.uneventful = new KeyMemo(this.graph.states.packing);
+    this.uneventful = new UneventfulStates(this.graph.orbit, this.graph.states.packing);
     this.open = setup.claims;
     this.triggered = setup.claims.flatMap((claim) =>
       claim.goal?.after === undefined ? [] : { claim, search: new LeadsToSearch(this.graph, claim.goal) },
@@ -116,7 +115,7 @@ export class Exploration {
       graph.expand(index);
       // A goal matters only where a run can stay for good: in a stuck state, or later on a cycle.
       const mayStay = this.seeksGoals && !successors.hasOwedMove;
-      if ((mayStay || this.uneventful.find(successors.keys) === 0) && !this.inspect(index, mayStay)) return false;
+      if ((mayStay || !this.uneventful.has(successors.key)) && !this.inspect(index, mayStay)) return false;
     }
     graph.store(this.seeksGoals ? this.edges : undefined);
     return true;
@@ -130,12 +129,7 @@ export class Exploration {
     for (let at = 0; at < orbit.cursors.length; at++) isEventful ||= orbit.cursors[at]?.holdsAll(this.mask) === false;
     if (isEventful && !this.judge(index)) return false;
     for (let at = 0; at < this.triggered.length; at++) if (this.triggered[at]?.search.note(index)) isEventful = true;
-    if (isEventful) return true;
-
-    const { conditionSlots } = this.setup.machine;
-    if (conditionSlots.size > this.conditionSlotCount) this.uneventful.dependOn(orbit.withImages(conditionSlots));
-    this.conditionSlotCount = conditionSlots.size;
-    this.uneventful.add(successors.keys);
+    if (!isEventful) this.uneventful.add(successors.key);
     return true;
   }
 

@@ -39,12 +39,6 @@ export class Orbit {
     return [...slots].flatMap((slot) => [slot, ...this.renamings.map(({ slotImages }) => slotImages[slot] ?? slot)]);
   }
 
-  /** Writes the first words of each key, side by side. */
-  copyKeys(target: Int32Array, words: number): void {
-    let at = 0;
-    for (const key of this.keys) for (let word = 0; word < words; word++) target[at++] = key[word] ?? 0;
-  }
-
   private set(slot: number, value: number): void {
     this.cursor.set(slot, value);
     for (let at = 0; at < this.renamings.length; at++) {
@@ -54,7 +48,7 @@ export class Orbit {
       if (!renaming || !cursor || !key) continue;
       const image = renaming.slotImages[slot] ?? 0;
       const renamed = renaming.value(slot, value);
-      this.states.packing.flip(key, image, renamed ^ (cursor.state[image] ?? 0));
+      this.states.packing.flip(key, 0, image, renamed ^ (cursor.state[image] ?? 0));
       cursor.set(image, renamed);
     }
   }

@@ -35,19 +35,20 @@ export class StateGraph {
   /** Gathers a state's successors, for `store`. States must be expanded in their order. */
   expand(index: number): void {
     this.successors.gather(index);
-    this.rowEnds.push(this.successors.count);
+    this.rowEnds.push(this.successors.rows.count);
   }
 
   /** Stores the successors that were gathered, and notes the edges to them. A batch must lie within one level. */
   store(edges: Digraph | undefined): void {
-    const { successors, states, rowEnds } = this;
-    if (successors.count > this.reached.length) this.reached = new Int32Array(2 * successors.count);
+    const { states, rowEnds } = this;
+    const { rows } = this.successors;
+    if (rows.count > this.reached.length) this.reached = new Int32Array(2 * rows.count);
     this.firstExpanded.push(this.expanded);
     this.firstAdded.push(states.size);
-    states.insertAll(successors.rows, successors.count, this.reached);
+    states.insertAll(rows.items, rows.count, this.reached);
     edges?.addNodes(rowEnds, this.reached);
     this.expanded += rowEnds.length;
-    rowEnds.length = successors.count = 0;
+    rowEnds.length = rows.count = 0;
   }
 
   /** A stored state and its renamings. */

@@ -182,7 +182,7 @@ export class VisitedGraph {
       const slot = changes[at] ?? 0;
       const before = state[slot] ?? 0;
       const after = machine.slots.after(slot, before, changes[at + 1] ?? 0);
-      this.states.packing.flip(this.key, slot, before ^ after);
+      this.states.packing.flip(this.key, 0, slot, before ^ after);
       cursor.set(slot, after);
     }
     this.cursorAt = this.intern();

@@ -1,0 +1,108 @@
+import type { Footprint } from "../cache/footprint.ts";
+import type { Key, Packing } from "../cache/packing.ts";
+import type { Machine } from "../machine.ts";
+import { KeyMemo } from "./key-memo.ts";
+import type { KeyRows } from "./key-rows.ts";
+import { LATE, PACE_CLASSES, URGENT } from "./pace-classes.ts";
+
+const CELL_BITS = 15;
+
+/** Neighbouring rules that `belongTogether`. */
+interface RuleGroup {
+  readonly paceClass: number;
+  readonly heldBackBy: number;
+  readonly rules: Int32Array;
+  /** Each result is a count of moves, and then for each the bits that it flips in the key. */
+  readonly memo: KeyMemo;
+}
+
+/**
+ * Makes a state's successors without unpacking it, by memoising each process's moves by the slots that it touches.
+ * That pays only while every process sees a small share of the state.
+ */
+export class ProcessMemo {
+  isFutile = false;
+  private readonly packing: Packing;
+  private readonly rows: KeyRows;
+  private readonly derive: (rules: Int32Array) => void;
+  private readonly groups: readonly RuleGroup[];
+
+  /** `derive` adds the successors by these rules to `rows`, the slow way. */
+  constructor(machine: Machine, packing: Packing, rows: KeyRows, derive: (rules: Int32Array) => void) {
+    this.packing = packing;
+    this.rows = rows;
+    this.derive = derive;
+    this.groups = neighbours(machine.footprints).map((members) => {
+      const memo = new KeyMemo(packing, CELL_BITS);
+      memo.dependOn(members.flatMap(({ readable, sendable, from }) => [...readable, ...sendable, from ?? []].flat()));
+      const paceClass = Math.max(...members.map(classOf));
+      const rules = machine.rulesWhere((footprint) => members.includes(footprint));
+      return { paceClass, heldBackBy: paceClass === LATE ? URGENT : 0, rules, memo };
+    });
+  }
+
+  get bytes(): number {
+    return this.groups.reduce((sum, { memo }) => sum + memo.bytes, 0);
+  }
+
+  /** Adds to `rows`, and returns the classes of pace that have a move. */
+  gather(key: Key): number {
+    const { groups, rows } = this;
+    const { words } = rows;
+    let offered = 0;
+    for (let next = 0; next < groups.length; next++) {
+      const group = groups[next];
+      if (group === undefined || (offered & group.heldBackBy) !== 0) continue;
+      const start = group.memo.find(key) || this.learn(group, key);
+      if (start === 0) break;
+      const flips = group.memo.entries.items;
+      const moves = flips[start] ?? 0;
+      if (moves === 0) continue;
+      rows.reserve(moves);
+      const { items } = rows;
+      const end = (rows.count + moves) * words;
+      for (let at = rows.count * words, from = start + 1; at < end; ) {
+        for (let word = 0; word < words; word++) items[at++] = (key[word] ?? 0) ^ (flips[from++] ?? 0);
+      }
+      rows.count += moves;
+      offered |= group.paceClass;
+    }
+    return offered;
+  }
+
+  /** Returns where the group's result starts, or 0 if the rows have become too short for it. */
+  private learn({ rules, memo }: RuleGroup, key: Key): number {
+    const { rows } = this;
+    const { count, words } = rows;
+    this.derive(rules);
+    if (words !== this.packing.words) return 0;
+    const start = memo.add(key);
+    this.isFutile ||= memo.isFutile;
+    memo.entries.push(rows.count - count);
+    for (let at = count * words; at < rows.count * words; at++) {
+      memo.entries.push((rows.items[at] ?? 0) ^ (key[at % words] ?? 0));
+    }
+    rows.count = count;
+    return start;
+  }
+}
+
+function neighbours(footprints: readonly Footprint[]): Footprint[][] {
+  const runs: Footprint[][] = [];
+  for (const footprint of footprints.toSorted((one, other) => classOf(one) - classOf(other))) {
+    const run = runs.at(-1);
+    if (run?.some((other) => belongTogether(other, footprint))) run.push(footprint);
+    else runs.push([footprint]);
+  }
+  return runs;
+}
+
+function classOf({ rule }: Footprint): number {
+  return PACE_CLASSES[rule.pace];
+}
+
+/** Whether one lookup should serve both rules. It would miss more often if they worked on different parts. */
+function belongTogether(one: Footprint, other: Footprint): boolean {
+  const sharesPart = [...one.writable].some((slot) => other.writable.has(slot));
+  return sharesPart && classOf(one) === classOf(other) && one.rule.process === other.rule.process;
+}

@@ -1,0 +1,41 @@
+import type { Key, Packing } from "../cache/packing.ts";
+import { KeyMemo } from "./key-memo.ts";
+import type { Orbit } from "./orbit.ts";
+
+const CELL_BITS = 18;
+
+/**
+ * Remembers, by the parts that conditions read, the states in which a search found nothing to note. Most states differ
+ * from some earlier one only in their channels.
+ */
+export class UneventfulStates {
+  private readonly orbit: Orbit;
+  private readonly memo: KeyMemo;
+  private knownSlots = 0;
+
+  constructor(orbit: Orbit, packing: Packing) {
+    this.orbit = orbit;
+    this.memo = new KeyMemo(packing, CELL_BITS);
+  }
+
+  get bytes(): number {
+    return this.memo.bytes;
+  }
+
+  has(key: Key): boolean {
+    return !this.memo.isFutile && this.memo.find(key) !== 0;
+  }
+
+  /** Adds the state on which the orbit stands, once its conditions have been asked. It must be new. */
+  add(key: Key): void {
+    const { memo, orbit } = this;
+    if (memo.isFutile) return;
+    for (let at = 0; at < orbit.cursors.length; at++) if (orbit.cursors[at]?.conditionsRestOnChannel()) return;
+    const { conditionSlots, slots } = orbit.cursor.machine;
+    if (conditionSlots.size > this.knownSlots) {
+      memo.dependOn(orbit.withImages(conditionSlots).filter((slot) => slot < slots.partCount));
+      this.knownSlots = conditionSlots.size;
+    }
+    memo.add(key);
+  }
+}
