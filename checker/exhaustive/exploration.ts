@@ -10,6 +10,8 @@ import type { Renaming } from "./symmetry.ts";
 import { UneventfulStates } from "./uneventful-states.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
+/** Later states cost less time and memory, as the caches are warm. */
+const MOST_STATES_BETWEEN_CHECKS = 2048;
 /** The successors of this many states are stored together, so that the processor waits for their memory all at once. */
 const BATCH = 128;
 /** Goals with a trigger are judged over the whole graph, so only each time that it has grown this many times. */
@@ -71,10 +73,13 @@ export class Exploration {
 
   private explore(): Ending {
     const { states } = this.graph;
-    for (let index = 0; index < states.size; ) {
-      if (index % STATES_BETWEEN_CHECKS === 0 && !this.allows(0, 0)) return "stopped";
+    for (let index = 0, nextCheck = 0; index < states.size; ) {
+      if (index >= nextCheck) {
+        if (!this.allows(0, 0)) return "stopped";
+        nextCheck = index + Math.min(STATES_BETWEEN_CHECKS + (index >> 5), MOST_STATES_BETWEEN_CHECKS);
+      }
       if (index === this.nextLevel && !this.descend()) return "answered";
-      const end = Math.min(this.nextLevel, index - (index % BATCH) + BATCH);
+      const end = Math.min(this.nextLevel, index + BATCH);
       if (!this.expand(index, end)) return "answered";
       index = end;
       if (states.size > this.setup.maxStates) return "max-states";

@@ -5,7 +5,7 @@ import { KeyMemo } from "./key-memo.ts";
 import type { KeyRows } from "./key-rows.ts";
 import { LATE, PACE_CLASSES, URGENT } from "./pace-classes.ts";
 
-const CELL_BITS = 15;
+const MOST_TABLE_BITS = 14;
 
 /** Neighbouring rules that `belongTogether`. */
 interface RuleGroup {
@@ -33,7 +33,7 @@ export class ProcessMemo {
     this.rows = rows;
     this.derive = derive;
     this.groups = neighbours(machine.footprints).map((members) => {
-      const memo = new KeyMemo(packing, CELL_BITS);
+      const memo = new KeyMemo(packing, MOST_TABLE_BITS);
       memo.dependOn(members.flatMap(({ readable, sendable, from }) => [...readable, ...sendable, from ?? []].flat()));
       const paceClass = Math.max(...members.map(classOf));
       const rules = machine.rulesWhere((footprint) => members.includes(footprint));
@@ -53,9 +53,10 @@ export class ProcessMemo {
     for (let next = 0; next < groups.length; next++) {
       const group = groups[next];
       if (group === undefined || (offered & group.heldBackBy) !== 0) continue;
-      const start = group.memo.find(key) || this.learn(group, key);
+      let start = group.memo.find(key);
+      if (start < 0) start = this.learn(group, key);
       if (start === 0) break;
-      const flips = group.memo.entries.items;
+      const flips = group.memo.cells.items;
       const moves = flips[start] ?? 0;
       if (moves === 0) continue;
       rows.reserve(moves);
@@ -78,9 +79,9 @@ export class ProcessMemo {
     if (words !== this.packing.words) return 0;
     const start = memo.add(key);
     this.isFutile ||= memo.isFutile;
-    memo.entries.push(rows.count - count);
+    memo.cells.push(rows.count - count);
     for (let at = count * words; at < rows.count * words; at++) {
-      memo.entries.push((rows.items[at] ?? 0) ^ (key[at % words] ?? 0));
+      memo.cells.push((rows.items[at] ?? 0) ^ (key[at % words] ?? 0));
     }
     rows.count = count;
     return start;

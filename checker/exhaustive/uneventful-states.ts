@@ -2,7 +2,7 @@ import type { Key, Packing } from "../cache/packing.ts";
 import { KeyMemo } from "./key-memo.ts";
 import type { Orbit } from "./orbit.ts";
 
-const CELL_BITS = 18;
+const MOST_TABLE_BITS = 18;
 
 /**
  * Remembers, by the parts that conditions read, the states in which a search found nothing to note. Most states differ
@@ -15,7 +15,7 @@ export class UneventfulStates {
 
   constructor(orbit: Orbit, packing: Packing) {
     this.orbit = orbit;
-    this.memo = new KeyMemo(packing, CELL_BITS);
+    this.memo = new KeyMemo(packing, MOST_TABLE_BITS);
   }
 
   get bytes(): number {
@@ -23,7 +23,7 @@ export class UneventfulStates {
   }
 
   has(key: Key): boolean {
-    return !this.memo.isFutile && this.memo.find(key) !== 0;
+    return !this.memo.isFutile && this.memo.find(key) > 0;
   }
 
   /** Adds the state on which the orbit stands, once its conditions have been asked. It must be new. */
