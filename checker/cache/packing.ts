@@ -16,6 +16,7 @@ export class Packing {
   private readonly positions: Int32Array;
   /** The reverse: by position. */
   private readonly owners: Int32Array;
+  private readonly widths: Int32Array;
   private readonly flips: Int32Array;
   private readonly flipped: Int32Array;
 
@@ -23,6 +24,7 @@ export class Packing {
     this.slotCount = slotCount;
     this.positions = new Int32Array(slotCount * 32).fill(-1);
     this.owners = new Int32Array(slotCount * 32);
+    this.widths = new Int32Array(slotCount);
     this.flips = new Int32Array(slotCount);
     this.flipped = new Int32Array(slotCount);
   }
@@ -46,6 +48,13 @@ export class Packing {
       if (position < 0) position = this.assign(owner);
       key[offset + (position >> 5)] = (key[offset + (position >> 5)] ?? 0) ^ (1 << position);
     }
+  }
+
+  /** How many bits these slots have so far. */
+  bitsOf(slots: Iterable<number>): number {
+    let bits = 0;
+    for (const slot of slots) bits += this.widths[slot] ?? 0;
+    return bits;
   }
 
   /** Every bit that these slots have so far, in `words` words. */
@@ -82,6 +91,7 @@ export class Packing {
   private assign(owner: number): number {
     this.positions[owner] = this.bits;
     this.owners[this.bits] = owner;
+    this.widths[owner >> 5] = (this.widths[owner >> 5] ?? 0) + 1;
     this.words = (this.bits >> 5) + 1;
     return this.bits++;
   }

@@ -6,8 +6,10 @@ import type { KeyRows } from "./key-rows.ts";
 import { LATE, PACE_CLASSES, URGENT } from "./pace-classes.ts";
 
 const MOST_TABLE_BITS = 14;
+/** Rules share a memo while together they touch so few bits of the key. Few combinations of those occur. */
+const MOST_SHARED_BITS = 15;
 
-/** Neighbouring rules that `belongTogether`. */
+/** Neighbouring rules of one class of pace. */
 interface RuleGroup {
   readonly paceClass: number;
   readonly heldBackBy: number;
@@ -25,20 +27,18 @@ export class ProcessMemo {
   private readonly packing: Packing;
   private readonly rows: KeyRows;
   private readonly derive: (rules: Int32Array) => void;
-  private readonly groups: readonly RuleGroup[];
+  private readonly machine: Machine;
+  private groups: readonly RuleGroup[] = [];
+  private gathered = 0;
+  /** Slots gain bits as a search goes on, but ever more slowly. */
+  private nextRegrouping = 0;
 
   /** `derive` adds the successors by these rules to `rows`, the slow way. */
   constructor(machine: Machine, packing: Packing, rows: KeyRows, derive: (rules: Int32Array) => void) {
     this.packing = packing;
     this.rows = rows;
     this.derive = derive;
-    this.groups = neighbours(machine.footprints).map((members) => {
-      const memo = new KeyMemo(packing, MOST_TABLE_BITS);
-      memo.dependOn(members.flatMap(({ readable, sendable, from }) => [...readable, ...sendable, from ?? []].flat()));
-      const paceClass = Math.max(...members.map(classOf));
-      const rules = machine.rulesWhere((footprint) => members.includes(footprint));
-      return { paceClass, heldBackBy: paceClass === LATE ? URGENT : 0, rules, memo };
-    });
+    this.machine = machine;
   }
 
   get bytes(): number {
@@ -47,6 +47,7 @@ export class ProcessMemo {
 
   /** Adds to `rows`, and returns the classes of pace that have a move. */
   gather(key: Key): number {
+    if (this.gathered++ === this.nextRegrouping) this.regroup();
     const { groups, rows } = this;
     const { words } = rows;
     let offered = 0;
@@ -86,24 +87,48 @@ export class ProcessMemo {
     rows.count = count;
     return start;
   }
+
+  private regroup(): void {
+    const { machine, packing } = this;
+    this.nextRegrouping = 8 * this.gathered;
+    this.groups = neighbours(machine.footprints, packing).map(({ paceClass, members, slots }) => {
+      const rules = machine.rulesWhere((footprint) => members.includes(footprint));
+      const same = this.groups.find((group) => group.rules.every((word, at) => word === rules[at]));
+      return same ?? { paceClass, heldBackBy: paceClass === LATE ? URGENT : 0, rules, memo: this.memoOf(slots) };
+    });
+  }
+
+  private memoOf(slots: Iterable<number>): KeyMemo {
+    const memo = new KeyMemo(this.packing, MOST_TABLE_BITS);
+    memo.dependOn(slots);
+    return memo;
+  }
 }
 
-function neighbours(footprints: readonly Footprint[]): Footprint[][] {
-  const runs: Footprint[][] = [];
+interface Neighbours {
+  readonly paceClass: number;
+  readonly members: Footprint[];
+  slots: ReadonlySet<number>;
+}
+
+function neighbours(footprints: readonly Footprint[], packing: Packing): Neighbours[] {
+  const runs: Neighbours[] = [];
   for (const footprint of footprints.toSorted((one, other) => classOf(one) - classOf(other))) {
+    const { readable, sendable, from } = footprint;
+    const slots = new Set([...readable, ...sendable, from ?? []].flat());
     const run = runs.at(-1);
-    if (run?.some((other) => belongTogether(other, footprint))) run.push(footprint);
-    else runs.push([footprint]);
+    const together = new Set([...(run?.slots ?? []), ...slots]);
+    if (
+      run?.paceClass === classOf(footprint) &&
+      packing.bitsOf(together) <= Math.max(MOST_SHARED_BITS, packing.bitsOf(run.slots))
+    ) {
+      run.members.push(footprint);
+      run.slots = together;
+    } else runs.push({ paceClass: classOf(footprint), members: [footprint], slots });
   }
   return runs;
 }
 
 function classOf({ rule }: Footprint): number {
   return PACE_CLASSES[rule.pace];
-}
-
-/** Whether one lookup should serve both rules. It would miss more often if they worked on different parts. */
-function belongTogether(one: Footprint, other: Footprint): boolean {
-  const sharesPart = [...one.writable].some((slot) => other.writable.has(slot));
-  return sharesPart && classOf(one) === classOf(other) && one.rule.process === other.rule.process;
 }
