@@ -188,17 +188,6 @@ export class Cursor<World = unknown> {
     return failed === 0;
   }
 
-  /** False only if no condition's current answer depends on a channel. */
-  conditionsRestOnChannel(): boolean {
-    const { readers, words } = this.dependencies;
-    let found = 0;
-    for (let slot = this.slots.partCount; slot < this.slots.count; slot++) {
-      for (let word = this.machine.ruleWords; word < this.machine.words; word++)
-        found |= readers[slot * words + word] ?? 0;
-    }
-    return found !== 0;
-  }
-
   private transitionsOf(rules: Int32Array): Transition[] {
     const transitions: Transition[] = [];
     const offered = this.gatherCandidates(rules);

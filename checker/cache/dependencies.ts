@@ -23,6 +23,15 @@ export class Dependencies {
     for (let at = 0; at < slots.length; at++) this.note(slots[at] ?? 0, answer);
   }
 
+  /** False only if none of these answers rests on the slot now. The mask's first word is the `firstWord`th of all. */
+  mayRestOn(slot: number, answers: Int32Array, firstWord: number): boolean {
+    let found = 0;
+    for (let word = 0; word < answers.length; word++) {
+      found |= (this.readers[slot * this.words + firstWord + word] ?? 0) & (answers[word] ?? 0);
+    }
+    return found !== 0;
+  }
+
   /** The slot has changed. */
   invalidate(slot: number): void {
     const { stale, readers, words } = this;

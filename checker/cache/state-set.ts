@@ -7,8 +7,8 @@ const PAGE_STATES = 1 << PAGE_BITS;
 const MAX_LOAD = 0.7;
 /** Below this many cells, rehashing costs more than the memory that growing slowly would save. */
 const SMALL_TABLE = 1 << 20;
-/** How many keys are rehashed together. */
-const REHASH_BATCH = 256;
+/** How many keys are hashed together. It divides a page. */
+const CHUNK = 256;
 const NO_PAGE = new Int32Array();
 
 /** States in typed arrays, numbered in the order they were added. They are compared in full, never by hash alone. */
@@ -17,7 +17,7 @@ export class StateSet {
   readonly packing: Packing;
   private readonly slotCount: number;
   private readonly scratch: Key;
-  private readonly hashes = new Int32Array(REHASH_BATCH);
+  private readonly hashes = new Int32Array(CHUNK);
   private pages: Int32Array[] = [];
   private stride = 1;
   /** Open addressing. A cell's low bits hold 1 + a state's index, and its high bits those of that state's hash. */
@@ -44,8 +44,8 @@ export class StateSet {
   indexOf(state: State): number {
     const key = this.packing.pack(state, this.scratch);
     this.widen();
-    this.hashAll(key, 0, 1, this.hashes);
-    this.probeAll(key, 1, this.hashes, false);
+    this.hashAll(key, 0, 1);
+    this.probeAll(key, 0, 1, this.hashes, false);
     return this.hashes[0] ?? 0;
   }
 
@@ -89,16 +89,19 @@ export class StateSet {
     const most = this.size + count;
     while (most > MAX_LOAD * this.table.length) this.rehash();
     while (most > this.pages.length * PAGE_STATES) this.pages.push(new Int32Array(PAGE_STATES * this.stride));
-    this.hashAll(keys, 0, count, results);
-    this.probeAll(keys, count, results, true);
+    for (let first = 0; first < count; first += CHUNK) {
+      const length = Math.min(CHUNK, count - first);
+      this.hashAll(keys, first, length);
+      this.probeAll(keys, first, length, results, true);
+    }
   }
 
   /**
    * A hash starts from the last word and keeps zero at zero, so widening changes none. A large table lives in slow
    * memory, so each hash's cell is then touched: the processor waits for them all at once.
    */
-  private hashAll(keys: Int32Array, first: number, count: number, hashes: Int32Array): void {
-    const { table, stride } = this;
+  private hashAll(keys: Int32Array, first: number, count: number): void {
+    const { table, stride, hashes } = this;
     for (let row = 0, start = first * stride; row < count; row++, start += stride) {
       let hash = 0;
       for (let at = start + stride - 1; at >= start; at--) {
@@ -115,12 +118,12 @@ export class StateSet {
     this.sink[0] = touched;
   }
 
-  /** Replaces each key's hash by its index, or by -1 if it is new and not to be added. */
-  private probeAll(keys: Int32Array, count: number, results: Int32Array, adds: boolean): void {
-    const { table, stride, pages } = this;
+  /** Writes the index of each key that was just hashed, or -1 if it is new and not to be added. */
+  private probeAll(keys: Int32Array, first: number, count: number, results: Int32Array, adds: boolean): void {
+    const { table, stride, pages, hashes } = this;
     const mask = table.length - 1;
-    for (let row = 0, start = 0; row < count; row++, start += stride) {
-      const hash = results[row] ?? 0;
+    for (let row = 0, start = first * stride; row < count; row++, start += stride) {
+      const hash = hashes[row] ?? 0;
       let index = -1;
       let at = hash & mask;
       for (let cell = table[at] ?? 0; cell !== 0; at = (at + 1) & mask, cell = table[at] ?? 0) {
@@ -141,21 +144,23 @@ export class StateSet {
         for (let word = 0; word < stride; word++) page[offset + word] = keys[start + word] ?? 0;
         table[at] = (hash & ~mask) | this.size;
       }
-      results[row] = index;
+      results[first + row] = index;
     }
   }
 
   private rehash(): void {
     this.table = new Int32Array(this.table.length * (this.table.length < SMALL_TABLE ? 8 : 2));
-    for (let first = 0; first < this.size; first += REHASH_BATCH) {
-      this.relink(first, Math.min(REHASH_BATCH, this.size - first));
+    // A new page that is read before it is written faults twice.
+    this.table.fill(0);
+    for (let first = 0; first < this.size; first += CHUNK) {
+      this.relink(first, Math.min(CHUNK, this.size - first));
     }
   }
 
   private relink(first: number, count: number): void {
     const { table, hashes } = this;
     const mask = table.length - 1;
-    this.hashAll(this.pages[first >> PAGE_BITS] ?? NO_PAGE, first & (PAGE_STATES - 1), count, hashes);
+    this.hashAll(this.pages[first >> PAGE_BITS] ?? NO_PAGE, first & (PAGE_STATES - 1), count);
     for (let row = 0; row < count; row++) {
       const hash = hashes[row] ?? 0;
       let at = hash & mask;

@@ -10,10 +10,11 @@ import type { Renaming } from "./symmetry.ts";
 import { UneventfulStates } from "./uneventful-states.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
-/** Later states cost less time and memory, as the caches are warm. */
-const MOST_STATES_BETWEEN_CHECKS = 2048;
-/** The successors of this many states are stored together, so that the processor waits for their memory all at once. */
-const BATCH = 128;
+/**
+ * The successors of a batch of states are stored together, and bounds are checked between batches. Batches grow with
+ * the search, since a state costs less time and memory once the caches are warm.
+ */
+const BATCH = { least: 16, most: 256, share: 1 / 32 };
 /** Goals with a trigger are judged over the whole graph, so only each time that it has grown this many times. */
 const GROWTH_BETWEEN_REVIEWS = 4;
 
@@ -73,13 +74,10 @@ export class Exploration {
 
   private explore(): Ending {
     const { states } = this.graph;
-    for (let index = 0, nextCheck = 0; index < states.size; ) {
-      if (index >= nextCheck) {
-        if (!this.allows(0, 0)) return "stopped";
-        nextCheck = index + Math.min(STATES_BETWEEN_CHECKS + (index >> 5), MOST_STATES_BETWEEN_CHECKS);
-      }
+    for (let index = 0; index < states.size; ) {
+      if (!this.allows(0, 0)) return "stopped";
       if (index === this.nextLevel && !this.descend()) return "answered";
-      const end = Math.min(this.nextLevel, index + BATCH);
+      const end = Math.min(this.nextLevel, index + Math.min(BATCH.least + Math.floor(index * BATCH.share), BATCH.most));
       if (!this.expand(index, end)) return "answered";
       index = end;
       if (states.size > this.setup.maxStates) return "max-states";

@@ -2,7 +2,7 @@ import { widened } from "../cache/packing.ts";
 
 /** Keys that wait to be stored, side by side. */
 export class KeyRows {
-  items: Int32Array = new Int32Array(1024);
+  items: Int32Array = new Int32Array();
   count = 0;
   words = 1;
 

@@ -13,7 +13,7 @@ export class StateGraph {
   readonly states: StateSet;
   readonly orbit: Orbit;
   readonly successors: Successors;
-  private reached = new Int32Array(1024);
+  private reached = new Int32Array();
   /** For each state whose successors wait to be stored, where its rows end. */
   private readonly rowEnds = new IntList();
   /** For each batch, the first state that it expanded and the first that it could add. A parent each would cost more. */

@@ -1,9 +1,9 @@
 import type { Key } from "../cache/packing.ts";
 import type { StateSet } from "../cache/state-set.ts";
+import { GroupMemo } from "./group-memo.ts";
 import { KeyRows } from "./key-rows.ts";
 import type { Orbit } from "./orbit.ts";
 import { DEADLINE, LATE, OPTIONAL, PACE_CLASSES, URGENT } from "./pace-classes.ts";
-import { ProcessMemo } from "./process-memo.ts";
 import { RulePatches } from "./rule-patches.ts";
 
 /** Makes the keys of a stored state's successors, each the least in its orbit, without visiting them. */
@@ -18,8 +18,7 @@ export class Successors {
   private readonly patches: RulePatches;
   private readonly classes: readonly { readonly paceClass: number; readonly rules: Int32Array }[];
   /** Of no use under symmetry, where the state must be unpacked to be renamed. */
-  private memo: ProcessMemo | undefined;
-  private index = 0;
+  private memo: GroupMemo | undefined;
 
   constructor(states: StateSet, orbit: Orbit) {
     const { machine } = orbit.cursor;
@@ -31,11 +30,7 @@ export class Successors {
       paceClass,
       rules: machine.rulesWhere(({ rule }) => PACE_CLASSES[rule.pace] === paceClass),
     }));
-    const derive = (rules: Int32Array): void => {
-      orbit.visit(this.index);
-      this.patches.gatherFrom(rules);
-    };
-    this.memo = orbit.renamings.length > 0 ? undefined : new ProcessMemo(machine, states.packing, this.rows, derive);
+    this.memo = orbit.renamings.length > 0 ? undefined : new GroupMemo(orbit, states.packing, this.rows, this.patches);
   }
 
   get bytes(): number {
@@ -46,10 +41,9 @@ export class Successors {
   gather(index: number): void {
     const { rows, states } = this;
     const { count } = rows;
-    this.index = index;
     states.copyKey(index, this.key);
     if (this.memo?.isFutile) this.memo = undefined;
-    const offered = this.memo ? this.memo.gather(this.key) : this.deriveAll();
+    const offered = this.memo ? this.memo.gather(index, this.key) : this.deriveAll(index);
     this.hasOwedMove = (offered & ~OPTIONAL) !== 0;
     if (rows.words === states.packing.words) return;
     // Some key needed another word, so what was added is wrong.
@@ -59,9 +53,9 @@ export class Successors {
   }
 
   /** Returns the classes of pace that have a move. */
-  private deriveAll(): number {
+  private deriveAll(index: number): number {
     const { classes, rows } = this;
-    this.orbit.visit(this.index);
+    this.orbit.visit(index);
     let offered = 0;
     for (let at = 0; at < classes.length; at++) {
       const next = classes[at];

@@ -1,4 +1,5 @@
 import type { Key, Packing } from "../cache/packing.ts";
+import { maskOf } from "../condition-table.ts";
 import { KeyMemo } from "./key-memo.ts";
 import type { Orbit } from "./orbit.ts";
 
@@ -11,10 +12,12 @@ const MOST_TABLE_BITS = 18;
 export class UneventfulStates {
   private readonly orbit: Orbit;
   private readonly memo: KeyMemo;
+  private readonly allConditions: Int32Array;
   private knownSlots = 0;
 
   constructor(orbit: Orbit, packing: Packing) {
     this.orbit = orbit;
+    this.allConditions = maskOf([...orbit.cursor.machine.conditions.keys()]);
     this.memo = new KeyMemo(packing, MOST_TABLE_BITS);
   }
 
@@ -30,8 +33,12 @@ export class UneventfulStates {
   add(key: Key): void {
     const { memo, orbit } = this;
     if (memo.isFutile) return;
-    for (let at = 0; at < orbit.cursors.length; at++) if (orbit.cursors[at]?.conditionsRestOnChannel()) return;
-    const { conditionSlots, slots } = orbit.cursor.machine;
+    const { conditionSlots, slots, ruleWords } = orbit.cursor.machine;
+    for (let channel = slots.partCount; channel < slots.count; channel++) {
+      for (let at = 0; at < orbit.cursors.length; at++) {
+        if (orbit.cursors[at]?.dependencies.mayRestOn(channel, this.allConditions, ruleWords)) return;
+      }
+    }
     if (conditionSlots.size > this.knownSlots) {
       memo.dependOn(orbit.withImages(conditionSlots).filter((slot) => slot < slots.partCount));
       this.knownSlots = conditionSlots.size;
