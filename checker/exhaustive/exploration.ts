@@ -74,8 +74,11 @@ export class Exploration {
 
   private explore(): Ending {
     const { states } = this.graph;
-    for (let index = 0; index < states.size; ) {
-      if (!this.allows(0, 0)) return "stopped";
+    for (let index = 0, nextCheck = 0; index < states.size; ) {
+      if (index >= nextCheck) {
+        if (!this.allows(0, 0)) return "stopped";
+        nextCheck = index + STATES_BETWEEN_CHECKS;
+      }
       if (index === this.nextLevel && !this.descend()) return "answered";
       const end = Math.min(this.nextLevel, index + Math.min(BATCH.least + Math.floor(index * BATCH.share), BATCH.most));
       if (!this.expand(index, end)) return "answered";
