@@ -33,12 +33,18 @@ export function entry<Entries, Key extends keyof Entries>(record: Entries, key: 
   return value;
 }
 
-/** A pure function that gives its last answer again for the same object. */
-export function keepingLast<Input, Output>(derive: (input: Input) => Output): (input: Input) => Output {
-  let last: { readonly input: Input; readonly output: Output } | undefined;
+/** A pure function that works out its answer once for each object. */
+export function memoised<Input extends object, Output extends object>(
+  derive: (input: Input) => Output,
+): (input: Input) => Output {
+  const known = new WeakMap<Input, Output>();
   return (input) => {
-    if (last === undefined || last.input !== input) last = { input, output: derive(input) };
-    return last.output;
+    let output = known.get(input);
+    if (!output) {
+      output = derive(input);
+      known.set(input, output);
+    }
+    return output;
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Args, Channel, Pace, Reader, Rule, Step } from "../../checker/system.ts";
-import { keepingLast } from "./collections.ts";
+import { memoised } from "./collections.ts";
 import { type Footprint, union } from "./footprint.ts";
 import type { Context, Layout, Node, View } from "./layout.ts";
 
@@ -60,8 +60,8 @@ export function rule<Table extends Actions, Message = unknown>(
 ): Rules<Table> {
   const { pace, actions, from } = spec;
   // The checker hands every call the same reader and step, and copying the layout for each would cost more than most reducers.
-  const viewOf = keepingLast((state: Pick<Reader, "read">): View => ({ ...layout, read: (part) => state.read(part) }));
-  const contextOf = keepingLast(({ read, edit, send, say }: Step): Context => ({ ...layout, read, edit, send, say }));
+  const viewOf = memoised((state: Pick<Reader, "read">): View => ({ ...layout, read: (part) => state.read(part) }));
+  const contextOf = memoised(({ read, edit, send, say }: Step): Context => ({ ...layout, read, edit, send, say }));
   const built: Rule<Message> = {
     process,
     pace: pace === "late" && layout.config.slow ? "deadline" : pace,

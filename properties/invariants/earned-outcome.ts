@@ -72,10 +72,11 @@ export const earnedOutcome: SparkInvariant = invariant({
     }),
     // The other direction. That a cancel ends its jobs is `cancel-is-final`.
     never("job-success-withheld", "hang", "A job goes on after all its results are in", function* (world) {
-      const sets = Object.values(world.scheduler.taskSets);
-      for (const job of new Set(sets.flatMap(({ output }) => ("job" in output ? output.job : [])))) {
-        const own = sets.filter(({ output }) => "job" in output && output.job === job);
-        if (areAllAccepted(world, own) && world.callers[job] === "waiting" && isSettled(world))
+      for (const job of jobsThat(world, "waiting")) {
+        const own = Object.values(world.scheduler.taskSets).filter(
+          ({ output }) => "job" in output && output.job === job,
+        );
+        if (areAllAccepted(world, own) && isSettled(world))
           yield `Every result of job ${job} has been taken in, but the job has not succeeded.`;
       }
     }),
@@ -97,10 +98,11 @@ export const earnedOutcome: SparkInvariant = invariant({
       }
     }),
     never("stage-success-withheld", "hang", "A stage stays active after all its tasks succeeded", function* (world) {
-      for (const [key, set] of Object.entries(world.scheduler.taskSets)) {
-        // A loss makes finished tasks pending again.
-        if (Object.keys(world.scheduler.losses).length > 0 || !areAllAccepted(world, [set])) continue;
-        if (world.history.stages[key]?.completions === 0 && fetchFailures(world).length === 0 && isSettled(world))
+      // A loss makes finished tasks pending again.
+      if (Object.keys(world.scheduler.losses).length > 0) return;
+      for (const [key, { completions }] of Object.entries(world.history.stages)) {
+        const set = completions === 0 && world.scheduler.taskSets[key];
+        if (set && areAllAccepted(world, [set]) && fetchFailures(world).length === 0 && isSettled(world))
           yield `Every task of stage ${key} has succeeded, but the stage has not completed.`;
       }
     }),
@@ -129,6 +131,8 @@ function isSettled(world: World): boolean {
 
 /** Whether the DAG scheduler has announced a success for each partition of these task sets' common output. */
 function areAllAccepted(world: World, sets: readonly TaskSetManager[]): boolean {
+  // Asked first, since it needs no history.
+  if (!sets.some(({ output }) => isComputed(world, output))) return false;
   const accepted = sets.flatMap(({ attempts, tasks }) =>
     Object.values(attempts)
       .filter(({ state, info }) => state === "successful" && announcedSuccess(world, info))

@@ -1,9 +1,9 @@
 /** What is really so in a state, for invariants and witnesses to hold Spark's own records against. */
 
 import { match } from "ts-pattern";
-import { entry, keepingLast } from "../../model/kernel/collections.ts";
+import { entry, memoised } from "../../model/kernel/collections.ts";
 import type { TaskEndReason, TaskId, TaskInfo } from "../../model/kernel/events.ts";
-import { isHostLoss } from "../../model/kernel/events.ts";
+import { attemptKey, isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { JobProperties, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
@@ -14,9 +14,12 @@ export interface Assigned extends Attempt {
   readonly set: TaskSetManager;
 }
 
-// Many clauses ask for one fact in one state, and equal fields are the same object.
-const attemptsIn = keepingLast((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
-  Object.values(taskSets).flatMap((set) => Object.values(set.attempts).map((attempt) => ({ set, ...attempt }))),
+// Many clauses ask for one fact, and equal values in a state are the same frozen object.
+const attemptsOfSet = memoised((set: TaskSetManager): readonly Assigned[] =>
+  Object.values(set.attempts).map((attempt) => ({ set, ...attempt })),
+);
+const attemptsIn = memoised((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
+  Object.values(taskSets).flatMap(attemptsOfSet),
 );
 
 /** Every attempt that the driver ever assigned. */
@@ -34,14 +37,15 @@ export interface ScheduledTask {
   readonly running: readonly Attempt[];
 }
 
-const tasksIn = keepingLast((taskSets: Scheduler["taskSets"]): readonly ScheduledTask[] =>
-  Object.entries(taskSets).flatMap(([key, set]) =>
-    set.tasks.map((task, index) => {
-      const tried = attemptsAt(set, index);
-      const running = tried.filter(({ state }) => state === "running");
-      return { name: `Task ${index} of stage ${key}`, set, index, task, tried, running };
-    }),
-  ),
+const tasksOfSet = memoised((set: TaskSetManager): readonly ScheduledTask[] =>
+  set.tasks.map((task, index) => {
+    const tried = attemptsAt(set, index);
+    const running = tried.filter(({ state }) => state === "running");
+    return { name: `Task ${index} of stage ${attemptKey(set.stage, set.attempt)}`, set, index, task, tried, running };
+  }),
+);
+const tasksIn = memoised((taskSets: Scheduler["taskSets"]): readonly ScheduledTask[] =>
+  Object.values(taskSets).flatMap(tasksOfSet),
 );
 
 /** Every task of every stage attempt so far. */
@@ -151,7 +155,7 @@ export function hasStatusStore({ queues = [] }: Scope): boolean {
 
 type FetchFailure = Extract<TaskEndReason, { type: "FetchFailed" }> & { readonly info: TaskInfo };
 
-const fetchFailuresIn = keepingLast((tasks: World["history"]["tasks"]): readonly FetchFailure[] =>
+const fetchFailuresIn = memoised((tasks: World["history"]["tasks"]): readonly FetchFailure[] =>
   Object.values(tasks).flatMap(({ info, outcomes }) =>
     outcomes.flatMap((outcome) => (outcome.type === "FetchFailed" ? [{ ...outcome, info }] : [])),
   ),
@@ -171,11 +175,11 @@ export function deservesCopy(world: World, { output, tasks, attempts }: TaskSetM
   return done > 0 && done >= Math.floor(settings.speculationQuantile * tasks.length);
 }
 
-export function computedPartitions({ attempts, tasks }: TaskSetManager): number[] {
-  return Object.values(attempts).flatMap(({ state, info }) =>
+export const computedPartitions: (set: TaskSetManager) => readonly number[] = memoised(({ attempts, tasks }) =>
+  Object.values(attempts).flatMap(({ state, info }) =>
     state === "successful" ? (tasks[info.index]?.partition ?? []) : [],
-  );
-}
+  ),
+);
 
 /** Whether each partition has been computed at some time, by any stage attempt. */
 export function isComputed(world: World, output: TaskSetManager["output"]): boolean {
