@@ -34,6 +34,11 @@ export class StateSet {
     return this.table.byteLength + this.pages.length * PAGE_STATES * this.stride * 4;
   }
 
+  clear(): void {
+    this.size = 0;
+    this.table.fill(0);
+  }
+
   /** Returns whether the state is new. */
   add(state: State): boolean {
     const size = this.size;

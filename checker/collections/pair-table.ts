@@ -1,7 +1,7 @@
 /** A hash table from two integers to a third. The first must be positive. */
 export class PairTable {
-  private cells = new Int32Array(3 * 1024);
-  private shift = 22;
+  private cells = new Int32Array(3 * 16);
+  private shift = 28;
   private size = 0;
 
   get bytes(): number {

@@ -2,7 +2,7 @@ import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Action } from "../machine.ts";
 import { RandomSource } from "./random-source.ts";
-import { type Edge, OUTSIDE } from "./visited-graph.ts";
+import { ANY_PACE, OUTSIDE, type VisitedGraph } from "./visited-graph.ts";
 
 /** Most bugs show within this many fresh runs, and before that everything looks rare. */
 const UNGUIDED_RUNS = 200;
@@ -36,15 +36,17 @@ export class Coverage {
   }
 
   /** Call it when a run is about to leave a state in a new way. `run` may go on growing. */
-  note(run: readonly Action[], taken: Action, offered: readonly Edge[]): void {
+  note(run: readonly Action[], taken: Action, graph: VisitedGraph): void {
+    const count = graph.gather(ANY_PACE);
+    const offered = graph.actions;
     // With every fault spent there is less to try, so only the action itself is counted.
     let hasFaultLeft = false;
-    for (let at = 0; at < offered.length; at++) {
-      hasFaultLeft ||= offered[at]?.paceBit === OUTSIDE && offered[at]?.action !== taken;
+    for (let at = 0; at < count; at++) {
+      hasFaultLeft ||= offered[at]?.paceBit === OUTSIDE && offered[at] !== taken;
     }
     const { counts, numbers } = this;
-    for (let at = 0; at < offered.length; at++) {
-      const waiting = offered[at]?.action;
+    for (let at = 0; at < count; at++) {
+      const waiting = offered[at];
       if (!waiting || (!hasFaultLeft && waiting !== taken)) continue;
       let race = numbers.get(taken.id + 1, waiting.id) - 1;
       if (race >= 0) {

@@ -1,7 +1,7 @@
 import type { Action } from "../machine.ts";
 import { ActionMemo } from "./action-memo.ts";
 import type { RunProfile } from "./run-profile.ts";
-import type { Edge, VisitedGraph } from "./visited-graph.ts";
+import type { VisitedGraph } from "./visited-graph.ts";
 
 /** Chooses transitions by strict priority, as PCT does. A lane with a negative priority is starved. */
 export class PriorityScheduler {
@@ -25,26 +25,24 @@ export class PriorityScheduler {
   }
 
   /** The enabled move of the highest priority at one of the paces. */
-  best(paces: number, evenStarved: boolean): Edge | undefined {
+  best(paces: number, evenStarved: boolean): Action | undefined {
     const { graph } = this;
-    const { edges } = graph;
-    for (let count = graph.gather(paces); count > 0; ) {
+    for (let count = graph.gather(paces); count > 0; count--) {
       let best = -1;
       let highest = evenStarved ? Number.NEGATIVE_INFINITY : 0;
       let ties = 0;
       for (let at = 0; at < count; at++) {
-        const edge = edges[at];
-        if (!edge) continue;
-        const priority = this.priorities.of(edge.action);
+        const action = graph.actions[at];
+        if (!action) continue;
+        const priority = this.priorities.of(action);
         if (priority < highest) continue;
         ties = priority > highest ? 1 : ties + 1;
         highest = priority;
         if (ties === 1 || this.profile.random.below(ties) === 0) best = at;
       }
-      const edge = best < 0 ? undefined : edges[best];
-      if (!edge) return undefined;
-      if (edge.enabled ?? graph.isEnabled(edge)) return edge;
-      edges[best] = edges[--count] ?? edge;
+      if (best < 0) return undefined;
+      const chosen = graph.claim(best, count);
+      if (chosen) return chosen;
     }
     return undefined;
   }

@@ -116,7 +116,7 @@ export class RandomSearch<World> {
   /** Only new steps take memory, and one run of a large scope has thousands. */
   private noteNewStep(action: Action, watchdog: Watchdog): void {
     const { actions, graph } = this.simulation;
-    this.coverage?.note(actions, action, graph.offered);
+    this.coverage?.note(actions, action, graph);
     if (++this.newSteps % STEPS_BETWEEN_CHECKS !== 0) return;
     if (!watchdog.allowsBytes(this.machine.bytes + graph.bytes)) throw ENOUGH;
     if (actions.length > STEPS_BETWEEN_CHECKS && !watchdog.allows(this.runs, { runs: this.runs })) throw ENOUGH;

@@ -89,7 +89,7 @@ export class Simulation<World> {
   take(action: Action): void {
     const edge = this.graph.find(action);
     if (!edge) throw new Error(`"${action.name}" is not enabled`);
-    if (!edge.to) this.onNewStep?.(action);
+    if (this.graph.isNew(edge)) this.onNewStep?.(action);
     this.graph.take(edge);
     this.actions.push(action);
     action.taken = true;
@@ -98,7 +98,7 @@ export class Simulation<World> {
 
   /** What the thread of the highest priority would do, unless all that can run are starved. */
   nextByPriority(): Action | undefined {
-    return this.priorities.best(this.profile.eagerWork ? URGENT | WORK : URGENT, false)?.action;
+    return this.priorities.best(this.profile.eagerWork ? URGENT | WORK : URGENT, false);
   }
 
   /** Any enabled action, drawn by weight. */
@@ -111,7 +111,7 @@ export class Simulation<World> {
   *drain(withWork: boolean): Iterable<Action> {
     const paces = withWork ? URGENT | WORK : URGENT;
     for (let step = 0; step < PATIENCE; step++) {
-      const next = this.priorities.best(paces, true)?.action ?? this.draw(LATE);
+      const next = this.priorities.best(paces, true) ?? this.draw(LATE);
       if (!next) return;
       yield next;
     }
@@ -136,16 +136,12 @@ export class Simulation<World> {
   }
 
   private draw(paces: number): Action | undefined {
-    return this.weights.draw(paces, this.actions.length)?.action;
+    return this.weights.draw(paces, this.actions.length);
   }
 
   private offered(test: ActionTest): Action[] {
     const actions: Action[] = [];
-    const { offered } = this.graph;
-    for (let at = 0; at < offered.length; at++) {
-      const action = offered[at]?.action;
-      if (action && test(action)) actions.push(action);
-    }
+    for (const { action } of this.graph.offered) if (test(action)) actions.push(action);
     return actions;
   }
 }

@@ -4,7 +4,7 @@ import { ConditionTable, watchMask } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
 import { Machine } from "../machine.ts";
 import { generateSystem, systemShapes } from "../testing/generated-systems.ts";
-import { ANY_PACE, VisitedGraph } from "./visited-graph.ts";
+import { VisitedGraph } from "./visited-graph.ts";
 
 const walks = fc.array(fc.array(fc.nat(), { maxLength: 12, size: "max" }), { minLength: 6 });
 
@@ -19,7 +19,7 @@ test.each([3, 1000])("a graph with room for %i states agrees with a cursor", (ca
       cursor.restore();
       for (const choice of choices) {
         const enabled = cursor.enabled();
-        const offered = graph.edges.slice(0, graph.gather(ANY_PACE));
+        const offered = graph.offered;
         const names = (moves) => moves.map(({ action }) => action.name).sort();
         expect(names(offered.filter(({ action }) => graph.find(action)))).toEqual(names(enabled));
         for (const workEnds of [false, true]) expect(graph.isStuck(workEnds)).toBe(cursor.isStuck(workEnds));

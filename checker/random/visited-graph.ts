@@ -1,13 +1,14 @@
 import type { Key } from "../cache/packing.ts";
 import { StateSet } from "../cache/state-set.ts";
+import { IntList } from "../collections/int-list.ts";
 import type { GoalClause } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
 import type { Action, Candidate, Machine } from "../machine.ts";
 import { PACE_BITS } from "../system.ts";
 
 const CAPACITY = 50_000;
-const BYTES_PER_NODE = 100;
-const BYTES_PER_EDGE = 64;
+const BYTES_PER_NODE = 40;
+const BYTES_PER_EDGE = 32;
 
 /** Sets of paces, to be joined with `|`. */
 export const HOLDS_BACK_LATE: number = PACE_BITS.prompt | PACE_BITS.timer;
@@ -17,108 +18,104 @@ export const WORK: number = PACE_BITS.work;
 export const OUTSIDE: number = PACE_BITS.outside;
 export const ANY_PACE: number = URGENT | LATE | WORK | OUTSIDE;
 
-/** A move that one state offers. */
-export interface Edge {
-  readonly action: Action;
-  readonly candidate: Candidate;
-  readonly paceBit: number;
-  /** Whether it changes anything, and where it leads, once some run has asked. */
-  enabled: boolean | undefined;
-  to: Node | undefined;
-}
+/** A move that one state offers, by its number. None is 0. */
+export type Edge = number;
 
-interface Node {
-  readonly index: number;
-  readonly edges: readonly Edge[];
-  /** The last two masks of conditions that all held here. */
-  cleared: Int32Array | undefined;
-  clearedBefore: Int32Array | undefined;
-  /** By condition, those that were asked for one by one. */
-  truths: boolean[] | undefined;
-}
+/** What is known of an edge, until a run takes it and so learns its target. */
+const UNASKED = -1;
+const DISABLED = -2;
+const ENABLED = -3;
 
 /**
  * A position among the states that runs have visited. Most steps of a long search retrace an earlier run, and cost
- * one link here; the cursor is moved only to answer something new.
+ * one link here; the cursor is moved only to answer something new. Nodes and edges are numbers, which spares the
+ * garbage collector.
  */
 export class VisitedGraph {
-  /** Filled by `gather`, which returns how many entries count. */
+  /** Filled by `gather`, which returns how many entries count: edges, and the action of each. */
   readonly edges: Edge[] = [];
+  readonly actions: Action[] = [];
   private readonly capacity: number;
+  private readonly machine: Machine;
   private readonly position: Cursor;
   private readonly allRules: Int32Array;
-  private states: StateSet;
+  private readonly states: StateSet;
+  /** Where the cursor stands. */
   private readonly key: Key;
-  private nodes: Node[] = [];
+  /** By node, and one more: its first edge. */
+  private readonly firstEdges = new IntList();
+  /** Two for each node: the last masks of conditions that all held there. */
+  private readonly cleared: (Int32Array | undefined)[] = [];
+  /** By node and condition, those that were asked for one by one. */
+  private readonly truths = new Map<number, boolean>();
+  /** By edge. */
+  private readonly candidates: (Candidate | undefined)[] = [];
+  private readonly paces = new IntList();
+  private readonly targets = new IntList();
   /** The nodes that the current run has left. */
-  private trail: Node[] = [];
-  private edgeCount = 0;
-  private here: Node;
-  private cursorAt: Node;
+  private readonly trail = new IntList();
+  private here = 0;
+  private cursorAt = 0;
 
   /** Past `capacity` states, the next run starts on an empty graph. */
   constructor(machine: Machine, capacity: number = CAPACITY) {
     this.capacity = capacity;
+    this.machine = machine;
     this.position = new Cursor(machine);
     this.allRules = machine.rulesWhere(() => true);
     this.states = new StateSet(machine.slots.count);
     this.key = this.states.packing.newKey();
-    this.here = this.cursorAt = this.intern();
+    this.clear();
   }
 
   /** An estimate of the memory held. */
   get bytes(): number {
-    return this.states.bytes + this.nodes.length * BYTES_PER_NODE + this.edgeCount * BYTES_PER_EDGE;
+    return this.states.bytes + this.states.size * BYTES_PER_NODE + this.candidates.length * BYTES_PER_EDGE;
   }
 
   /** The moves of the current state, enabled or not. */
-  get offered(): readonly Edge[] {
-    return this.here.edges;
+  get offered(): readonly Candidate[] {
+    return this.candidates.slice(this.firstEdges.at(this.here), this.firstEdges.at(this.here + 1)) as Candidate[];
   }
 
   /** Goes to the initial state. */
   restart(): void {
-    this.trail.length = 0;
-    const [first] = this.nodes;
-    if (first && this.nodes.length <= this.capacity) {
-      this.here = first;
-      return;
-    }
-    this.states = new StateSet(this.position.state.length);
-    this.nodes = [];
-    this.edgeCount = 0;
-    this.position.restore();
-    this.key.fill(0);
-    this.here = this.cursorAt = this.intern();
+    this.here = this.trail.length = 0;
+    if (this.states.size > this.capacity) this.clear();
   }
 
   /** A cursor on the current state, to be read and not moved. */
   cursor(): Cursor {
-    if (this.cursorAt !== this.here) this.states.load(this.here.index, this.position, this.key);
+    if (this.cursorAt !== this.here) this.states.load(this.here, this.position, this.key);
     this.cursorAt = this.here;
     return this.position;
   }
 
   gather(paces: number): number {
+    const end = this.firstEdges.at(this.here + 1);
     let count = 0;
-    const { edges } = this.here;
-    for (let at = 0; at < edges.length; at++) {
-      const edge = edges[at];
-      if (edge && edge.paceBit & paces) this.edges[count++] = edge;
+    for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
+      const candidate = (this.paces.at(edge) & paces) !== 0 && this.candidates[edge];
+      if (!candidate) continue;
+      this.edges[count] = edge;
+      this.actions[count++] = candidate.action;
     }
     return count;
   }
 
-  isEnabled(edge: Edge): boolean {
-    edge.enabled ??= this.cursor().resolve(edge.candidate) !== undefined;
-    return edge.enabled;
+  /** Of the `count` gathered moves, gives that at `index` if it is enabled. If not, the last takes its place. */
+  claim(index: number, count: number): Action | undefined {
+    const { edges, actions } = this;
+    if (this.isEnabled(edges[index] ?? 0)) return actions[index];
+    edges.copyWithin(index, count - 1, count);
+    actions.copyWithin(index, count - 1, count);
+    return undefined;
   }
 
   canMove(paces: number): boolean {
-    const { edges } = this.here;
-    for (let at = 0; at < edges.length; at++) {
-      const edge = edges[at];
-      if (edge && edge.paceBit & paces && (edge.enabled ?? this.isEnabled(edge))) return true;
+    const end = this.firstEdges.at(this.here + 1);
+    for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
+      if ((this.paces.at(edge) & paces) !== 0 && this.isEnabled(edge)) return true;
     }
     return false;
   }
@@ -130,33 +127,38 @@ export class VisitedGraph {
   /** The action's edge, if it is enabled. */
   find(action: Action): Edge | undefined {
     if (action.pace === "late" && this.canMove(HOLDS_BACK_LATE)) return undefined;
-    const { edges } = this.here;
-    for (let at = 0; at < edges.length; at++) {
-      const edge = edges[at];
-      if (edge?.action === action) return (edge.enabled ?? this.isEnabled(edge)) ? edge : undefined;
+    const end = this.firstEdges.at(this.here + 1);
+    for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
+      if (this.candidates[edge]?.action === action) return this.isEnabled(edge) ? edge : undefined;
     }
     return undefined;
   }
 
+  /** Whether no remembered run has taken it. */
+  isNew(edge: Edge): boolean {
+    return this.targets.at(edge) < 0;
+  }
+
   take(edge: Edge): void {
-    edge.to ??= this.follow(edge);
+    if (this.isNew(edge)) this.follow(edge);
     this.trail.push(this.here);
-    this.here = edge.to;
+    this.here = this.targets.at(edge);
   }
 
   holds(condition: number): boolean {
-    this.here.truths ??= [];
-    this.here.truths[condition] ??= this.cursor().holds(condition);
-    return this.here.truths[condition];
+    const question = this.here * this.machine.conditions.length + condition;
+    const truth = this.truths.get(question) ?? this.cursor().holds(condition);
+    this.truths.set(question, truth);
+    return truth;
   }
 
   /** Whether the goal is false after each of the current run's steps from `start` to `end`, and owed at the end. */
   owes({ after, condition }: GoalClause, start: number, end: number): boolean {
-    const { here } = this;
+    const { here, trail } = this;
     let isTriggered = after === undefined;
     let step = end;
     for (; step >= 0 && (step >= start || !isTriggered); step--) {
-      this.here = this.trail[step] ?? here;
+      this.here = step < trail.length ? trail.at(step) : here;
       if (this.holds(condition)) break;
       isTriggered ||= after !== undefined && this.holds(after);
     }
@@ -166,46 +168,65 @@ export class VisitedGraph {
 
   /** The mask must not change afterwards. */
   holdsAll(conditions: Int32Array): boolean {
-    const { here } = this;
-    if (here.cleared === conditions || here.clearedBefore === conditions) return true;
+    const { cleared } = this;
+    const last = 2 * this.here;
+    if (cleared[last] === conditions || cleared[last + 1] === conditions) return true;
     if (!this.cursor().holdsAll(conditions)) return false;
-    here.clearedBefore = here.cleared;
-    here.cleared = conditions;
+    cleared[last + 1] = cleared[last];
+    cleared[last] = conditions;
     return true;
   }
 
-  private follow({ candidate }: Edge): Node {
+  private isEnabled(edge: Edge): boolean {
+    if (this.targets.at(edge) === UNASKED) {
+      const candidate = this.candidates[edge];
+      this.targets.items[edge] = candidate && this.cursor().resolve(candidate) ? ENABLED : DISABLED;
+    }
+    return this.targets.at(edge) !== DISABLED;
+  }
+
+  private follow(edge: Edge): void {
     const cursor = this.cursor();
-    const { state, machine } = cursor;
-    const { changes } = machine.transition(candidate, cursor.extendedState);
+    const candidate = this.candidates[edge];
+    if (!candidate) throw new RangeError(`No edge ${edge}`);
+    const { changes } = cursor.outcome(candidate);
     for (let at = 0; at < changes.length; at += 2) {
       const slot = changes[at] ?? 0;
-      const before = state[slot] ?? 0;
-      const after = machine.slots.after(slot, before, changes[at + 1] ?? 0);
+      const before = cursor.state[slot] ?? 0;
+      const after = this.machine.slots.after(slot, before, changes[at + 1] ?? 0);
       this.states.packing.flip(this.key, 0, slot, before ^ after);
       cursor.set(slot, after);
     }
-    this.cursorAt = this.intern();
-    return this.cursorAt;
+    this.intern();
+    this.targets.items[edge] = this.cursorAt;
   }
 
-  /** The node where the cursor and its key stand. */
-  private intern(): Node {
-    const { position, nodes } = this;
-    const index = this.states.insert(this.key);
-    const known = index < nodes.length && nodes[index];
-    if (known) return known;
+  /** Finds or adds the node where the cursor stands. */
+  private intern(): void {
+    const { position, states } = this;
+    const known = states.size;
+    this.cursorAt = states.insert(this.key);
+    if (this.cursorAt < known) return;
     const count = position.gatherCandidates(this.allRules);
-    const edges = new Array<Edge>(count);
-    for (let at = 0; at < count; at++) {
-      const candidate = position.candidates[at];
-      if (!candidate) continue;
-      const { action } = candidate;
-      edges[at] = { action, candidate, paceBit: action.paceBit, enabled: undefined, to: undefined };
-    }
-    const node = { index, edges, cleared: undefined, clearedBefore: undefined, truths: undefined };
-    nodes.push(node);
-    this.edgeCount += count;
-    return node;
+    for (let at = 0; at < count; at++) this.addEdge(position.candidates[at]);
+    this.firstEdges.push(this.candidates.length);
+    this.cleared.push(undefined, undefined);
+  }
+
+  private addEdge(candidate: Candidate | undefined): void {
+    this.candidates.push(candidate);
+    this.paces.push(candidate?.action.paceBit ?? 0);
+    this.targets.push(UNASKED);
+  }
+
+  private clear(): void {
+    this.states.clear();
+    this.truths.clear();
+    for (const list of [this.firstEdges, this.cleared, this.candidates, this.paces, this.targets]) list.length = 0;
+    this.addEdge(undefined);
+    this.firstEdges.push(this.candidates.length);
+    this.position.restore();
+    this.key.fill(0);
+    this.intern();
   }
 }

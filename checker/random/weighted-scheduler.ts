@@ -1,7 +1,7 @@
 import type { Action } from "../machine.ts";
 import { ActionMemo } from "./action-memo.ts";
 import type { RunProfile } from "./run-profile.ts";
-import type { Edge, VisitedGraph } from "./visited-graph.ts";
+import type { VisitedGraph } from "./visited-graph.ts";
 
 /** So small that an event which is not yet due happens only when nothing else can. */
 const HELD_BACK = 1e-9;
@@ -29,15 +29,10 @@ export class WeightedScheduler {
   }
 
   /** An enabled move at one of the paces, as of this step of the run. Late moves are the caller's concern. */
-  draw(paces: number, step: number): Edge | undefined {
-    const { graph } = this;
-    const { edges } = graph;
-    for (let count = graph.gather(paces); count > 0; ) {
-      const winner = count === 1 ? 0 : this.winner(count, step);
-      const edge = edges[winner];
-      if (!edge) return undefined;
-      if (edge.enabled ?? graph.isEnabled(edge)) return edge;
-      edges[winner] = edges[--count] ?? edge;
+  draw(paces: number, step: number): Action | undefined {
+    for (let count = this.graph.gather(paces); count > 0; count--) {
+      const action = this.graph.claim(count === 1 ? 0 : this.winner(count, step), count);
+      if (action) return action;
     }
     return undefined;
   }
@@ -54,11 +49,11 @@ export class WeightedScheduler {
   }
 
   private winner(count: number, step: number): number {
-    const { edges } = this.graph;
+    const { actions } = this.graph;
     const { shares } = this;
     let total = 0;
     for (let at = 0; at < count; at++) {
-      const action = edges[at]?.action;
+      const action = actions[at];
       if (!action) continue;
       const share = action.pace === "outside" && step < this.dueTimes.of(action) ? HELD_BACK : this.weights.of(action);
       shares[at] = share;
