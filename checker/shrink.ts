@@ -1,3 +1,4 @@
+import type { State } from "./cache/slots.ts";
 import type { Claim } from "./condition-table.ts";
 import type { Cursor } from "./cursor.ts";
 import { ClaimMonitor, isOwed, LoopWatch, type Trace } from "./fairness.ts";
@@ -8,12 +9,19 @@ export function shrink(cursor: Cursor, claim: Claim, trace: Trace, allows: () =>
   return new Shrinker(cursor, claim, trace, allows).shrink();
 }
 
+interface Checkpoint {
+  readonly state: State;
+  readonly triggered: boolean;
+}
+
 class Shrinker {
   private readonly cursor: Cursor;
   private readonly claim: Claim;
   private readonly seeksLoop: boolean;
   private readonly allows: () => boolean;
   private best: Trace;
+  /** How things stood before each step of the best trace, as far as attempts have retraced it. */
+  private checkpoints: Checkpoint[] = [];
 
   constructor(cursor: Cursor, claim: Claim, trace: Trace, allows: () => boolean) {
     this.allows = allows;
@@ -63,9 +71,17 @@ class Shrinker {
     const { cursor, claim } = this;
     const loop = this.seeksLoop ? new LoopWatch() : undefined;
     const monitor = new ClaimMonitor(cursor, claim);
-    const actions: Action[] = [];
-    cursor.restore();
-    for (let next = 0; actions.length < this.best.actions.length; ) {
+    // A loop may begin anywhere, so it must be watched for from the start.
+    const shared = loop ? 0 : this.sharedSteps(plan);
+    const actions = plan.slice(0, shared);
+    const start = this.checkpoints[shared];
+    cursor.restore(start?.state);
+    if (start) monitor.triggered = start.triggered;
+    let retraces = !loop;
+    for (let next = shared; actions.length < this.best.actions.length; ) {
+      if (retraces && actions.length === this.checkpoints.length) {
+        this.checkpoints.push({ state: cursor.snapshot(), triggered: monitor.triggered });
+      }
       if (monitor.observe()) return this.keep({ actions });
       const [length] = loop?.fairLoops(cursor, claim.goal?.assumesWorkEnds ?? false) ?? [];
       if (length !== undefined && monitor.triggered) return this.keep({ actions, loopStart: actions.length - length });
@@ -80,9 +96,17 @@ class Shrinker {
       if (loop && claim.goal && !cursor.holds(claim.goal.condition)) loop.leave(cursor, transition.action);
       else loop?.forget();
       cursor.take(transition);
+      retraces &&= transition.action === this.best.actions[actions.length];
       actions.push(transition.action);
     }
     return false;
+  }
+
+  /** How many first steps the plan shares with the best trace, up to the last checkpoint. */
+  private sharedSteps(plan: readonly Action[]): number {
+    let shared = 0;
+    while (shared + 1 < this.checkpoints.length && plan[shared] === this.best.actions[shared]) shared++;
+    return shared;
   }
 
   private standIn(planned: Action): Transition | undefined {
@@ -104,6 +128,7 @@ class Shrinker {
   }
 
   private keep(trace: Trace): true {
+    this.checkpoints.length = Math.min(this.checkpoints.length, this.sharedSteps(trace.actions) + 1);
     this.best = trace;
     return true;
   }
