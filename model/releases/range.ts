@@ -13,7 +13,17 @@ export interface Range {
   readonly until?: string;
 }
 
-export function includes({ since, except = [], until }: Range, version: string): boolean {
+/** By range and version. A check configures thousands of Sparks, and parsing versions would be most of that. */
+const answers = new WeakMap<Range, Map<string, boolean>>();
+
+export function includes(range: Range, version: string): boolean {
+  const known = answers.get(range) ?? new Map<string, boolean>();
+  const answer = known.get(version) ?? spans(range, version);
+  answers.set(range, known.set(version, answer));
+  return answer;
+}
+
+function spans({ since, except = [], until }: Range, version: string): boolean {
   if (since === undefined || semver.lt(version, since) || (until && semver.gte(version, until))) return false;
   return !except.some((span) => semver.satisfies(version, span));
 }
