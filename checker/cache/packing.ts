@@ -67,12 +67,12 @@ export class Packing {
     return mask;
   }
 
-  /** Moves a cursor, and the key that describes where it stands, to the key that starts at `offset` in `source`. */
-  move(cursor: Pick<Cursor, "state" | "set">, key: Key, source: Int32Array, offset: number): void {
+  /** Moves a cursor, and the key that describes where it stands, to another key. */
+  move(cursor: Pick<Cursor, "state" | "set">, key: Key, target: Key): void {
     const { flips, flipped } = this;
     let count = 0;
     for (let word = 0; word < this.words; word++) {
-      const wanted = source[offset + word] ?? 0;
+      const wanted = target[word] ?? 0;
       for (let bits = wanted ^ (key[word] ?? 0); bits !== 0; bits &= bits - 1) {
         const owner = this.owners[word * 32 + 31 - Math.clz32(bits & -bits)] ?? 0;
         const slot = owner >> 5;

@@ -1,4 +1,3 @@
-import type { Cursor } from "../cursor.ts";
 import { type Key, Packing, widened } from "./packing.ts";
 import type { State } from "./slots.ts";
 
@@ -59,27 +58,17 @@ export class StateSet {
     const set = (slot: number, value: number): void => {
       state[slot] = value;
     };
-    this.load(index, { state, set }, this.scratch.fill(0));
+    this.packing.move({ state, set }, this.packing.newKey(), this.keyAt(index, this.scratch.fill(0)));
     return state;
   }
 
-  /** Moves a cursor, and the key that describes where it stands, to a stored state. */
-  load(index: number, cursor: Pick<Cursor, "state" | "set">, key: Key): void {
-    this.widen();
-    this.packing.move(
-      cursor,
-      key,
-      this.pages[index >> PAGE_BITS] ?? NO_PAGE,
-      (index & (PAGE_STATES - 1)) * this.stride,
-    );
-  }
-
   /** Writes a stored state's words to a key whose other words are zero. */
-  copyKey(index: number, key: Key): void {
+  keyAt(index: number, key: Key): Key {
     const { stride } = this;
     const page = this.pages[index >> PAGE_BITS] ?? NO_PAGE;
     const offset = (index & (PAGE_STATES - 1)) * stride;
     for (let word = 0; word < stride; word++) key[word] = page[offset + word] ?? 0;
+    return key;
   }
 
   /** The key's index, which is the old `size` if it is new. */
@@ -101,12 +90,9 @@ export class StateSet {
     }
   }
 
-  /**
-   * A hash starts from the last word and keeps zero at zero, so widening changes none. A large table lives in slow
-   * memory, so each hash's cell is then touched: the processor waits for them all at once.
-   */
+  /** A hash starts from the last word and keeps zero at zero, so widening changes none. */
   private hashAll(keys: Int32Array, first: number, count: number): void {
-    const { table, stride, hashes } = this;
+    const { stride, hashes } = this;
     for (let row = 0, start = first * stride; row < count; row++, start += stride) {
       let hash = 0;
       for (let at = start + stride - 1; at >= start; at--) {
@@ -116,17 +102,17 @@ export class StateSet {
       hash = Math.imul(hash, 0xc2b2ae35);
       hashes[row] = hash ^ (hash >>> 16);
     }
-    const mask = table.length - 1;
-    let touched = 0;
-    for (let row = 0; row < count; row++) touched ^= table[(hashes[row] ?? 0) & mask] ?? 0;
-    // Storing the result keeps the compiler from dropping the reads.
-    this.sink[0] = touched;
   }
 
   /** Writes the index of each key that was just hashed, or -1 if it is new and not to be added. */
   private probeAll(keys: Int32Array, first: number, count: number, results: Int32Array, adds: boolean): void {
     const { table, stride, pages, hashes } = this;
     const mask = table.length - 1;
+    // A large table lives in slow memory. With every cell touched first, the processor waits for them all at once.
+    let touched = 0;
+    for (let row = 0; row < count; row++) touched ^= table[(hashes[row] ?? 0) & mask] ?? 0;
+    // Storing the result keeps the compiler from dropping the reads.
+    this.sink[0] = touched;
     for (let row = 0, start = first * stride; row < count; row++, start += stride) {
       const hash = hashes[row] ?? 0;
       let index = -1;

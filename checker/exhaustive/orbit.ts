@@ -16,7 +16,7 @@ export class Orbit {
   private readonly states: StateSet;
   private readonly key: Key;
   private readonly mover: Pick<Cursor, "state" | "set">;
-  private index = 0;
+  private readonly target: Key;
 
   constructor(machine: Machine, states: StateSet, renamings: readonly Renaming[]) {
     this.states = states;
@@ -24,14 +24,14 @@ export class Orbit {
     this.cursor = new Cursor(machine);
     this.cursors = [this.cursor, ...renamings.map(() => new Cursor(machine))];
     this.key = states.packing.newKey();
+    this.target = states.packing.newKey();
     this.keys = [this.key, ...renamings.map(() => states.packing.newKey())];
     this.mover =
       renamings.length === 0 ? this.cursor : { state: this.cursor.state, set: (slot, value) => this.set(slot, value) };
   }
 
   visit(index: number): void {
-    if (index !== this.index) this.states.load(index, this.mover, this.key);
-    this.index = index;
+    this.states.packing.move(this.mover, this.key, this.states.keyAt(index, this.target));
   }
 
   /** The slots, and those that renaming takes them to. */

@@ -41,7 +41,7 @@ export class Successors {
   gather(index: number): void {
     const { rows, states } = this;
     const { count } = rows;
-    states.copyKey(index, this.key);
+    states.keyAt(index, this.key);
     if (this.memo?.isFutile) this.memo = undefined;
     const offered = this.memo ? this.memo.gather(index, this.key) : this.deriveAll(index);
     this.hasOwedMove = (offered & ~OPTIONAL) !== 0;

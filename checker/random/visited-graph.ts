@@ -42,6 +42,7 @@ export class VisitedGraph {
   private readonly states: StateSet;
   /** Where the cursor stands. */
   private readonly key: Key;
+  private readonly target: Key;
   /** By node, and one more: its first edge. */
   private readonly firstEdges = new IntList();
   /** Two for each node: the last masks of conditions that all held there. */
@@ -65,6 +66,7 @@ export class VisitedGraph {
     this.allRules = machine.rulesWhere(() => true);
     this.states = new StateSet(machine.slots.count);
     this.key = this.states.packing.newKey();
+    this.target = this.states.packing.newKey();
     this.clear();
   }
 
@@ -86,7 +88,8 @@ export class VisitedGraph {
 
   /** A cursor on the current state, to be read and not moved. */
   cursor(): Cursor {
-    if (this.cursorAt !== this.here) this.states.load(this.here, this.position, this.key);
+    const { states } = this;
+    if (this.cursorAt !== this.here) states.packing.move(this.position, this.key, states.keyAt(this.here, this.target));
     this.cursorAt = this.here;
     return this.position;
   }
