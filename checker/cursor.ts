@@ -181,7 +181,8 @@ export class Cursor<World = unknown> {
       const wanted = conditions[index] ?? 0;
       const word = this.machine.ruleWords + index;
       for (let bits = wanted & (this.stale[word] ?? 0); bits !== 0; bits &= bits - 1) {
-        this.holds(index * 32 + 31 - Math.clz32(bits & -bits));
+        const condition = index * 32 + 31 - Math.clz32(bits & -bits);
+        this.settle(word, bits & -bits, !this.machine.holds(condition, this.extendedState, this.dependencies));
       }
       failed |= wanted & (this.raised[word] ?? 0);
     }

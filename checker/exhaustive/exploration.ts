@@ -10,6 +10,7 @@ import type { Renaming } from "./symmetry.ts";
 import { UneventfulStates } from "./uneventful-states.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
+const MOST_STATES_BETWEEN_CHECKS = 2048;
 /**
  * The successors of a batch of states are stored together, and bounds are checked between batches. Batches grow with
  * the search, since a state costs less time and memory once the caches are warm.
@@ -77,7 +78,7 @@ export class Exploration {
     for (let index = 0, nextCheck = 0; index < states.size; ) {
       if (index >= nextCheck) {
         if (!this.allows(0, 0)) return "stopped";
-        nextCheck = index + STATES_BETWEEN_CHECKS;
+        nextCheck = index + STATES_BETWEEN_CHECKS + Math.min(index >> 6, MOST_STATES_BETWEEN_CHECKS);
       }
       if (index === this.nextLevel && !this.descend()) return "answered";
       const end = Math.min(this.nextLevel, index + Math.min(BATCH.least + Math.floor(index * BATCH.share), BATCH.most));

@@ -79,9 +79,12 @@ export class GroupMemo {
     if (words !== this.packing.words) return 0;
     const start = memo.add(key);
     this.isFutile ||= memo.isFutile;
-    memo.cells.push(rows.count - count);
-    for (let at = count * words; at < rows.count * words; at++) {
-      memo.cells.push((rows.items[at] ?? 0) ^ (key[at % words] ?? 0));
+    const length = (rows.count - count) * words;
+    memo.cells.extend(1 + length);
+    const cells = memo.cells.items;
+    cells[start] = rows.count - count;
+    for (let at = 0; at < length; at++) {
+      cells[start + 1 + at] = (rows.items[count * words + at] ?? 0) ^ (key[at % words] ?? 0);
     }
     rows.count = count;
     return start;

@@ -75,11 +75,13 @@ export class KeyMemo {
       this.clear();
     }
     const place = ~this.find(key);
-    const { cells } = this;
-    for (let word = 0; word < this.words; word++) cells.push((key[word] ?? 0) & cells.at(word));
-    cells.items[place] = cells.length;
+    const { words } = this;
+    const entry = this.cells.extend(words);
+    const cells = this.cells.items;
+    for (let word = 0; word < words; word++) cells[entry + word] = (key[word] ?? 0) & (cells[word] ?? 0);
+    cells[place] = entry + words;
     this.size++;
-    return cells.length;
+    return entry + words;
   }
 
   private remask(): void {
