@@ -119,3 +119,43 @@ describe("a bound", () => {
     ).toBeUndefined();
   });
 });
+
+describe("memos of packed states", () => {
+  const ring = (name, length, owner?) => {
+    const parts = Array.from({ length }, (_, at) => counter(`${name} ${at}`, owner));
+    return toyRule(`${name} of ${owner}`, "prompt", { writes: parts }, ({ read, edit }) => {
+      const next = parts.find((part) => read(part).count === 0);
+      if (next) edit(next).count = 1;
+    });
+  };
+
+  test.each([
+    [false, 51 * 51],
+    [true, (51 * 52) / 2],
+  ])("keep every state while keys grow from one word to four, with symmetry %s", (symmetry, states) => {
+    const system = { ...toySystem(ring("flag", 50, "p"), ring("flag", 50, "q")), symmetric: ["p", "q"] };
+    expect(searchExhaustive(system, { invariants: [] }, { symmetry })).toMatchObject({ states, depth: 100 });
+  });
+
+  test("give way when one rule sees the whole state", () => {
+    const reset = toyRule("reset", "prompt", { writes: [a, b] }, ({ read, edit }) => {
+      if (read(a).count === read(b).count) edit(a).count = 0;
+    });
+    const result = searchExhaustive(toySystem(countTo(149, a), countTo(149, b), reset), { invariants: [] });
+    expect(result).toMatchObject({ states: 150 * 150, untaken: [] });
+  });
+
+  test("pass over no state that differs from a sound one only in a channel", () => {
+    const mail = { name: "mail" };
+    const post = toyRule("post", "prompt", { sends: [mail] }, ({ send }) => send(mail, "letter"));
+    const always = { holds: ({ read, queued }) => read(a).count < 2 || queued(mail).length !== 3 };
+    const { violation } = verdictOf(toySystem(countTo(2, a), post), { name: "few", always }, { maxStates: 100 });
+    expect(violation.actions).toHaveLength(5);
+  });
+
+  test("pass over no state that differs from a sound one only in a part that is read late", () => {
+    const always = { holds: ({ read }) => read(a).count < 5 || read(b).count !== 4 };
+    const { violation } = verdictOf(toySystem(countTo(5, a), countTo(9, b)), { name: "late", always });
+    expect(violation.actions).toHaveLength(9);
+  });
+});

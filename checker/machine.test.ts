@@ -45,16 +45,20 @@ describe("a step", () => {
   });
 
   test.each([
-    ["a copy of a small part", 1],
-    ["a draft of a large one", 200],
-  ])("edits %s as immer does", (_, length) => {
+    ["a copy of a small part", 1, false],
+    ["a draft of a large one", 200, false],
+    ["copies of small fields", 1, true],
+    ["a draft of a large field", 200, true],
+  ])("edits %s as immer does", (_, length, byField) => {
     const initial = { rows: Array.from({ length }, (_, id) => ({ id, tags: ["old"] })), gone: 1, kept: { x: 1 } };
-    const part = { name: "part", initial };
+    const part = { name: "part", initial, byField };
     const recipe = (draft) => {
       draft.rows[0].tags.push("new");
       draft.rows.unshift({ id: -1, tags: draft.rows[0].tags.slice(1) });
       draft.kept = { y: 1 };
       delete draft.gone;
+      draft.added = { keys: Object.keys(draft).sort(), hadGone: "gone" in draft };
+      draft.added.first = draft.rows[1];
     };
     const system = toySystem(toyRule("edit", "prompt", { writes: [part] }, ({ edit }) => recipe(edit(part))));
     const cursor = new Cursor(new Machine(system));
@@ -72,6 +76,67 @@ describe("a step", () => {
     });
     expect(explore(counting, countTo(9, b)).states).toBe(100);
     expect(calls).toBe(10);
+  });
+});
+
+describe("a part that is cached by field", () => {
+  const part = { name: "part", initial: { x: 0, y: 0 }, byField: true };
+  const raise = (field, onRun = () => {}) =>
+    toyRule(field, "prompt", { writes: [part] }, ({ edit }) => {
+      onRun();
+      edit(part)[field] = Math.min((edit(part)[field] ?? 0) + 1, 9);
+    });
+
+  test.each(["x", "absent at first"])("runs a move once for each value of the field %s", (field) => {
+    let calls = 0;
+    expect(
+      explore(
+        raise(field, () => calls++),
+        raise("y"),
+      ).states,
+    ).toBe(100);
+    expect(calls).toBe(10);
+  });
+
+  test.each([
+    [true, 10],
+    [false, 100],
+  ])("asks a condition with byField %s so many times: %i", (byField, expected) => {
+    let calls = 0;
+    const always = { byField, holds: ({ read }) => ++calls > 0 && read(part).x < 10 };
+    searchExhaustive(toySystem(raise("x"), raise("y")), { invariants: [{ name: "low", always }] });
+    expect(calls).toBe(expected);
+  });
+
+  test("gives any other condition plain, frozen values that it may keep", () => {
+    const kept = [];
+    const always = { holds: ({ read }) => kept.push(read(part)) > 0 };
+    searchExhaustive(toySystem(raise("x")), { invariants: [{ name: "kept", always }] });
+    expect(kept).toEqual(Array.from({ length: 10 }, (_, x) => ({ x, y: 0 })));
+    expect(kept.every(Object.isFrozen)).toBe(true);
+  });
+
+  test("is sent as it stands, and cannot be changed where it is only read", () => {
+    const post = toyRule("post", "prompt", { reads: [part], sends: [mail] }, ({ read, send }) =>
+      send(mail, read(part)),
+    );
+    const cursor = new Cursor(new Machine(toySystem(raise("z"), post)));
+    for (const choice of [1, 0, 1]) cursor.take(cursor.enabled()[choice]);
+    expect(cursor.world().queued(mail)).toEqual([
+      { x: 0, y: 0 },
+      { x: 0, y: 0, z: 1 },
+    ]);
+    for (const field of ["x", "z"]) {
+      const stray = toyRule("stray", "prompt", { reads: [part] }, ({ read }) =>
+        Object.assign(read(part), { [field]: 1 }),
+      );
+      expect(() => explore(stray)).toThrow(TypeError);
+    }
+  });
+
+  test("is read only within a rule's footprint", () => {
+    const stray = toyRule("stray", "prompt", {}, ({ read }) => read(part).x);
+    expect(() => explore(stray, raise("x"))).toThrow('reads "part", which is outside its footprint');
   });
 });
 

@@ -71,7 +71,12 @@ interface Station {
 
 /** A small finite system of like workers, with conditions that single one of them out. */
 export function generateSystem(shape: Shape<typeof systemShapes>): GeneratedSystem {
-  const cell = (name: string, owner?: string): Part<Cell> => ({ name, owner, initial: { phase: 0, stamps: 1 } });
+  const cell = (name: string, owner?: string): Part<Cell> => ({
+    name,
+    owner,
+    initial: { phase: 0, stamps: 1 },
+    byField: name !== "side",
+  });
   const common = { hub: cell("hub"), side: cell("side"), shared: { name: "shared" } };
   const stations = ["w1", "w2", "w3"]
     .slice(0, shape.workers)
@@ -79,6 +84,7 @@ export function generateSystem(shape: Shape<typeof systemShapes>): GeneratedSyst
 
   const never = (probes: Shape<typeof conditionShape>): Condition<Reader> => ({
     holds: (state) => !probes.every((probe) => matches(state, probe, stations[probe.worker % stations.length])),
+    byField: probes.length > 1,
   });
   const always = never(shape.always);
   const eventually = { ...never(shape.eventually), assumesWorkEnds: shape.assumesWorkEnds };
