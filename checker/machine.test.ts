@@ -134,6 +134,29 @@ describe("a part that is cached by field", () => {
     }
   });
 
+  test("lists its keys in the order of its plain value, where numbers go by size", () => {
+    const record = { name: "record", initial: { 9: true, 10: true, all: true }, byField: true };
+    const list = toyRule("list", "prompt", { reads: [record], sends: [mail] }, ({ read, send }) =>
+      send(mail, Object.keys(read(record))),
+    );
+    const cursor = new Cursor(new Machine(toySystem(list)));
+    cursor.take(cursor.enabled()[0]);
+    expect(cursor.world().queued(mail)).toEqual([Object.keys(cursor.world().read(record))]);
+  });
+
+  test.each([1, 200])("is stored as it stands in a field of %i rows", (length) => {
+    const log = { name: "log", initial: { rows: Array.from({ length }, (_, id) => ({ id })) }, byField: true };
+    const note = toyRule("note", "prompt", { reads: [part], writes: [log] }, ({ read, edit }) => {
+      edit(log).rows.push(read(part));
+    });
+    const cursor = new Cursor(new Machine(toySystem(raise("x"), note)));
+    for (const choice of [1, 0, 1, 0]) cursor.take(cursor.enabled()[choice]);
+    expect(cursor.world().read(log).rows.slice(length)).toEqual([
+      { x: 0, y: 0 },
+      { x: 1, y: 0 },
+    ]);
+  });
+
   test("is read only within a rule's footprint", () => {
     const stray = toyRule("stray", "prompt", {}, ({ read }) => read(part).x);
     expect(() => explore(stray, raise("x"))).toThrow('reads "part", which is outside its footprint');

@@ -45,7 +45,9 @@ class FieldTraps implements ProxyHandler<object> {
   }
 
   ownKeys(): string[] {
-    return [...this.table.keys, ...Object.keys(this.rest())].sort();
+    const sorted = [...this.table.keys, ...Object.keys(this.rest())].sort();
+    // A plain object lists whole numbers first and by size. A proxy keeps the order that it is given.
+    return Object.keys(Object.fromEntries(sorted.map((key) => [key, true])));
   }
 
   getOwnPropertyDescriptor(target: object, key: string | symbol): PropertyDescriptor | undefined {
