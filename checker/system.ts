@@ -31,7 +31,7 @@ export interface Reader {
 export interface Step {
   /** The part as this step has left it so far. */
   read<State>(part: Part<State>): State;
-  /** An immer draft of the part, or a plain copy of a small one; the same object on each call. */
+  /** An immer draft of the part, a plain copy of a small one, or a view (`Part.byField`); the same object on each call. */
   edit<State>(part: Part<State>): Draft<State>;
   /** Copies the message, so it may hold drafts. */
   send<Message>(channel: Channel<Message>, message: Message): void;

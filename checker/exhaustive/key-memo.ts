@@ -30,7 +30,7 @@ export class KeyMemo {
   private size = 0;
   private lookups = 0;
 
-  /** Its table is at most half full. */
+  /** The table grows to `2 ** mostTableBits` cells, and is full when half of them are used. */
   constructor(packing: Packing, mostTableBits: number) {
     this.packing = packing;
     this.mostTableBits = mostTableBits;

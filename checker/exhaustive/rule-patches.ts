@@ -8,6 +8,7 @@ import type { KeyRows } from "./key-rows.ts";
 import type { Orbit } from "./orbit.ts";
 import type { Renaming } from "./symmetry.ts";
 
+/** Replaces an action's id in a patch, once the action is marked as taken. */
 const TAKEN = -1;
 
 /**

@@ -32,9 +32,9 @@ const ENABLED = -3;
  * garbage collector.
  */
 export class VisitedGraph {
-  /** Filled by `gather`, which returns how many entries count: edges, and the action of each. */
-  readonly edges: Edge[] = [];
+  /** Filled by `gather`, which returns how many entries count: actions, and the edge of each. */
   readonly actions: Action[] = [];
+  private readonly edges: Edge[] = [];
   private readonly capacity: number;
   private readonly machine: Machine;
   private readonly position: Cursor;
