@@ -121,11 +121,14 @@ describe("a bound", () => {
 });
 
 describe("memos of packed states", () => {
-  const ring = (name, length, owner?) => {
+  const raiseFlags = (name, length, owner?) => {
     const parts = Array.from({ length }, (_, at) => counter(`${name} ${at}`, owner));
     return toyRule(`${name} of ${owner}`, "prompt", { writes: parts }, ({ read, edit }) => {
       const next = parts.find((part) => read(part).count === 0);
-      if (next) edit(next).count = 1;
+      if (!next) return;
+      edit(next).count = 1;
+      // A key that lost the new flag's bit would then be a state too many.
+      edit(parts[0]).count = 1 + (parts.indexOf(next) % 2);
     });
   };
 
@@ -133,7 +136,7 @@ describe("memos of packed states", () => {
     [false, 51 * 51],
     [true, (51 * 52) / 2],
   ])("keep every state while keys grow from one word to four, with symmetry %s", (symmetry, states) => {
-    const system = { ...toySystem(ring("flag", 50, "p"), ring("flag", 50, "q")), symmetric: ["p", "q"] };
+    const system = { ...toySystem(raiseFlags("flag", 50, "p"), raiseFlags("flag", 50, "q")), symmetric: ["p", "q"] };
     expect(searchExhaustive(system, { invariants: [] }, { symmetry })).toMatchObject({ states, depth: 100 });
   });
 
