@@ -5,19 +5,19 @@ import { ReadTracker } from "./cache/read-tracker.ts";
 import { RecordedStep } from "./cache/recorded-step.ts";
 import { Slots, type State } from "./cache/slots.ts";
 import { type Condition, ImpureCondition } from "./invariant.ts";
+import { PACE_BITS } from "./paces.ts";
 import {
   type ActionData,
   actionKey,
   actionName,
   type Channel,
   type Move,
-  PACE_BITS,
   type Pace,
   type Part,
   type System,
 } from "./system.ts";
 
-/** A full cache learns no more, so memory is bounded and answers stay right. */
+/** A full cache learns no more, and its answers stay right. */
 const MOST_RESULTS = 1_000_000;
 /** For each condition, so that one that reads everything cannot crowd out the others. */
 const MOST_READS_PER_CONDITION = 500_000;

@@ -50,16 +50,6 @@ export interface Step {
  */
 export type Pace = "prompt" | "timer" | "deadline" | "late" | "work" | "outside";
 
-/** A set of paces is these, joined with `|`. */
-export const PACE_BITS: Readonly<Record<Pace, number>> = {
-  prompt: 1,
-  timer: 2,
-  late: 4,
-  work: 8,
-  outside: 16,
-  deadline: 32,
-};
-
 export type Args = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
 
 /** An action as data: what a counterexample stores and replay looks for. */

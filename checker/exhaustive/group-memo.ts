@@ -1,8 +1,8 @@
 import type { Key, Packing } from "../cache/packing.ts";
+import { HOLDS_BACK_LATE, LATE } from "../paces.ts";
 import { KeyMemo } from "./key-memo.ts";
 import type { KeyRows } from "./key-rows.ts";
 import type { Orbit } from "./orbit.ts";
-import { LATE, URGENT } from "./pace-classes.ts";
 import { type RuleGroup, ruleGroups } from "./rule-groups.ts";
 import type { RulePatches } from "./rule-patches.ts";
 
@@ -102,6 +102,6 @@ export class GroupMemo {
     if (same) return same;
     const memo = new KeyMemo(this.packing, MOST_TABLE_BITS);
     memo.dependOn(slots);
-    return { paceClass, heldBackBy: paceClass === LATE ? URGENT : 0, rules, memo };
+    return { paceClass, heldBackBy: paceClass === LATE ? HOLDS_BACK_LATE : 0, rules, memo };
   }
 }

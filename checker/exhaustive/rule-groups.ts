@@ -1,6 +1,6 @@
 import type { Footprint } from "../cache/footprint.ts";
 import type { Packing } from "../cache/packing.ts";
-import { PACE_CLASSES } from "./pace-classes.ts";
+import { PACE_BITS, PACE_CLASSES } from "../paces.ts";
 
 /** Few combinations of so many bits occur, so one memo can hold them all. */
 const MOST_SHARED_BITS = 15;
@@ -15,21 +15,18 @@ export interface RuleGroup {
 
 /** Joins rules, in the order of their successors, for as long as they touch few bits of the key between them. */
 export function ruleGroups(footprints: readonly Footprint[], packing: Packing): RuleGroup[] {
-  const groups: RuleGroup[] = [];
-  for (const footprint of footprints.toSorted((one, other) => classOf(one) - classOf(other))) {
-    const { readable, sendable, from } = footprint;
-    const slots = new Set([...readable, ...sendable, from ?? []].flat());
-    const last = groups.at(-1);
-    const together = new Set([...(last?.slots ?? []), ...slots]);
-    const fits = last && packing.bitsOf(together) <= Math.max(MOST_SHARED_BITS, packing.bitsOf(last.slots));
-    if (fits && last.paceClass === classOf(footprint)) {
-      last.members.push(footprint);
-      last.slots = together;
-    } else groups.push({ paceClass: classOf(footprint), members: [footprint], slots });
-  }
-  return groups;
-}
-
-function classOf({ rule }: Footprint): number {
-  return PACE_CLASSES[rule.pace];
+  return PACE_CLASSES.flatMap((paceClass) => {
+    const groups: RuleGroup[] = [];
+    for (const footprint of footprints.filter(({ rule }) => PACE_BITS[rule.pace] & paceClass)) {
+      const { readable, sendable, from } = footprint;
+      const slots = new Set([...readable, ...sendable, from ?? []].flat());
+      const last = groups.at(-1);
+      const together = new Set([...(last?.slots ?? []), ...slots]);
+      if (last && packing.bitsOf(together) <= Math.max(MOST_SHARED_BITS, packing.bitsOf(last.slots))) {
+        last.members.push(footprint);
+        last.slots = together;
+      } else groups.push({ paceClass, members: [footprint], slots });
+    }
+    return groups;
+  });
 }

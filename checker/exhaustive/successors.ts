@@ -1,9 +1,9 @@
 import type { Key } from "../cache/packing.ts";
 import type { StateSet } from "../cache/state-set.ts";
+import { LATE, PACE_BITS, PACE_CLASSES, URGENT } from "../paces.ts";
 import { GroupMemo } from "./group-memo.ts";
 import { KeyRows } from "./key-rows.ts";
 import type { Orbit } from "./orbit.ts";
-import { DEADLINE, LATE, OPTIONAL, PACE_CLASSES, URGENT } from "./pace-classes.ts";
 import { RulePatches } from "./rule-patches.ts";
 
 /** Makes the keys of a stored state's successors, each the least in its orbit, without visiting them. */
@@ -26,9 +26,9 @@ export class Successors {
     this.orbit = orbit;
     this.key = states.packing.newKey();
     this.patches = new RulePatches(orbit, states.packing, this.rows);
-    this.classes = [URGENT, LATE, DEADLINE, OPTIONAL].map((paceClass) => ({
+    this.classes = PACE_CLASSES.map((paceClass) => ({
       paceClass,
-      rules: machine.rulesWhere(({ rule }) => PACE_CLASSES[rule.pace] === paceClass),
+      rules: machine.rulesWhere(({ rule }) => (PACE_BITS[rule.pace] & paceClass) !== 0),
     }));
     this.memo = orbit.renamings.length > 0 ? undefined : new GroupMemo(orbit, states.packing, this.rows, this.patches);
   }
@@ -44,7 +44,7 @@ export class Successors {
     states.keyAt(index, this.key);
     if (this.memo?.isFutile) this.memo = undefined;
     const offered = this.memo ? this.memo.gather(index, this.key) : this.deriveAll(index);
-    this.hasOwedMove = (offered & ~OPTIONAL) !== 0;
+    this.hasOwedMove = (offered & (URGENT | LATE)) !== 0;
     if (rows.words === states.packing.words) return;
     // Some key needed another word, so what was added is wrong.
     rows.count = count;

@@ -1,8 +1,9 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Action } from "../machine.ts";
+import { ANY_PACE, OUTSIDE } from "../paces.ts";
 import { RandomSource } from "./random-source.ts";
-import { ANY_PACE, OUTSIDE, type VisitedGraph } from "./visited-graph.ts";
+import type { VisitedGraph } from "./visited-graph.ts";
 
 /** Most bugs show within this many fresh runs, and before that everything looks rare. */
 const UNGUIDED_RUNS = 200;

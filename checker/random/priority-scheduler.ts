@@ -41,7 +41,7 @@ export class PriorityScheduler {
         if (ties === 1 || this.profile.random.below(ties) === 0) best = at;
       }
       if (best < 0) return undefined;
-      const chosen = graph.claim(best, count);
+      const chosen = graph.tryGathered(best, count);
       if (chosen) return chosen;
     }
     return undefined;

@@ -1,8 +1,9 @@
 import { LoopWatch } from "../fairness.ts";
 import type { Action, Machine } from "../machine.ts";
+import { ANY_PACE, HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
 import { PriorityScheduler } from "./priority-scheduler.ts";
 import { RunProfile } from "./run-profile.ts";
-import { ANY_PACE, HOLDS_BACK_LATE, LATE, URGENT, VisitedGraph, WORK } from "./visited-graph.ts";
+import { VisitedGraph } from "./visited-graph.ts";
 import { WeightedScheduler } from "./weighted-scheduler.ts";
 
 /** Steps of a drain before it gives up priorities, which may be unfair, and looks for a loop. */

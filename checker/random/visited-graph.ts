@@ -4,19 +4,11 @@ import { IntList } from "../collections/int-list.ts";
 import type { GoalClause } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
 import type { Action, Candidate, Machine } from "../machine.ts";
-import { PACE_BITS } from "../system.ts";
+import { HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
 
 const CAPACITY = 50_000;
 const BYTES_PER_NODE = 40;
 const BYTES_PER_EDGE = 32;
-
-/** Sets of paces, to be joined with `|`. */
-export const HOLDS_BACK_LATE: number = PACE_BITS.prompt | PACE_BITS.timer;
-export const URGENT: number = HOLDS_BACK_LATE | PACE_BITS.deadline;
-export const LATE: number = PACE_BITS.late;
-export const WORK: number = PACE_BITS.work;
-export const OUTSIDE: number = PACE_BITS.outside;
-export const ANY_PACE: number = URGENT | LATE | WORK | OUTSIDE;
 
 /** A move that one state offers, by its number. None is 0. */
 export type Edge = number;
@@ -107,7 +99,7 @@ export class VisitedGraph {
   }
 
   /** Of the `count` gathered moves, gives that at `index` if it is enabled. If not, the last takes its place. */
-  claim(index: number, count: number): Action | undefined {
+  tryGathered(index: number, count: number): Action | undefined {
     const { edges, actions } = this;
     if (this.isEnabled(edges[index] ?? 0)) return actions[index];
     edges.copyWithin(index, count - 1, count);

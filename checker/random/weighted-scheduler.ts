@@ -31,7 +31,7 @@ export class WeightedScheduler {
   /** An enabled move at one of the paces, as of this step of the run. Late moves are the caller's concern. */
   draw(paces: number, step: number): Action | undefined {
     for (let count = this.graph.gather(paces); count > 0; count--) {
-      const action = this.graph.claim(count === 1 ? 0 : this.winner(count, step), count);
+      const action = this.graph.tryGathered(count === 1 ? 0 : this.winner(count, step), count);
       if (action) return action;
     }
     return undefined;

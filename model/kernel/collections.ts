@@ -33,14 +33,20 @@ export function entry<Entries, Key extends keyof Entries>(record: Entries, key: 
   return value;
 }
 
-/** A pure function that works out its answer once for each object. */
+const MOST_MEMOISED = 4096;
+
+/**
+ * A pure function that keeps its recent answers, by the identity of its input. That must never change, so it cannot be
+ * a draft or a whole part, which may be a view (`Part.byField`).
+ */
 export function memoised<Input extends object, Output extends object>(
   derive: (input: Input) => Output,
 ): (input: Input) => Output {
-  const known = new WeakMap<Input, Output>();
+  const known = new Map<Input, Output>();
   return (input) => {
     let output = known.get(input);
     if (!output) {
+      if (known.size === MOST_MEMOISED) known.clear();
       output = derive(input);
       known.set(input, output);
     }
