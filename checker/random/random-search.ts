@@ -52,6 +52,7 @@ export class RandomSearch<World> {
   private readonly coverage: Coverage | undefined;
   private readonly asksInvariants: boolean;
   private newSteps = 0;
+  private typicalLength = TYPICAL_LENGTH;
   private open: readonly Claim[];
   private setup: Replayable = { sample: -1, opening: [], variation: 0, typicalLength: TYPICAL_LENGTH };
 
@@ -77,7 +78,8 @@ export class RandomSearch<World> {
       const variations = Math.min(MAX_VARIATIONS, 2 + Math.floor(this.runs / RUNS_PER_VARIATION));
       for (let variation = 0; variation < variations; variation++) {
         if (!watchdog.allows(this.runs, { runs: this.runs })) throw ENOUGH;
-        this.setup = { ...this.setup, sample, variation, opening: this.coverage?.opening(this.runs) ?? [] };
+        const opening = this.coverage?.opening(this.runs) ?? [];
+        this.setup = { sample, opening, variation, typicalLength: this.typicalLength };
         this.play(schedule, this.setup, this.monitor, this.open);
         if (!this.endRun() || this.runs >= runs) throw ENOUGH;
       }
@@ -125,10 +127,8 @@ export class RandomSearch<World> {
   /** Returns whether another run could tell anything new. */
   private endRun(): boolean {
     const { actions } = this.simulation;
-    const { typicalLength } = this.setup;
     this.runs++;
-    const drift = (Math.min(actions.length, MAX_TYPICAL_LENGTH) - typicalLength) / 16;
-    this.setup = { ...this.setup, typicalLength: typicalLength + drift };
+    this.typicalLength += (Math.min(actions.length, MAX_TYPICAL_LENGTH) - this.typicalLength) / 16;
     for (const [claim, found] of this.findings) {
       const hasEnough =
         found.length >= this.generation.candidates || this.runs - (found[0]?.run ?? 0) >= RUNS_FOR_CANDIDATES;

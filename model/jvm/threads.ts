@@ -48,5 +48,10 @@ export function waitOf<Call>(jvm: Threads<Call>, waiter: string, need: Need | un
 }
 
 export function waitEdges<Call>(jvm: Threads<Call>, blocking: (call: Call) => Blocking): WaitEdge[] {
-  return nextCalls(jvm).flatMap(([thread, next]) => waitOf(jvm, thread, blocking(next).need) ?? []);
+  const edges: WaitEdge[] = [];
+  for (const [thread, next] of nextCalls(jvm)) {
+    const edge = waitOf(jvm, thread, blocking(next).need);
+    if (edge) edges.push(edge);
+  }
+  return edges;
 }

@@ -86,9 +86,10 @@ export function executorOf({ executors }: World, id: string): ExecutorWorld | un
 
 /** The jobs that have used a stage, ended ones included. */
 export function jobsOfStage({ history }: World, stage: number): number[] {
-  return Object.entries(history.jobs)
-    .filter(([, { stages }]) => stages.includes(stage))
-    .map(([job]) => Number(job));
+  const { jobs } = history;
+  const users: number[] = [];
+  for (const job in jobs) if (jobs[Number(job)]?.stages.includes(stage)) users.push(Number(job));
+  return users;
 }
 
 /** A job is live from the call that submits it until its caller has an outcome. */

@@ -13,7 +13,7 @@ export const noWaitCycle: SparkInvariant = invariant({
   clauses: [
     never("driver", "hang", "The driver deadlocks", (world) => driverCycles(world).map(deadlock)),
     never("executor", "hang", "An executor deadlocks", function* ({ executors }) {
-      for (const executor of executors) yield* executorCycles(executor).map(deadlock);
+      for (const executor of executors) for (const cycle of executorCycles(executor)) yield deadlock(cycle);
     }),
   ],
 });
