@@ -15,7 +15,7 @@ const MOST_STATES_BETWEEN_CHECKS = 2048;
  * The successors of a batch of states are stored together, and bounds are checked between batches. Batches grow with
  * the search, since a state costs less time and memory once the caches are warm.
  */
-const BATCH = { least: 16, most: 256, share: 1 / 32 };
+const BATCH = { least: 16, most: 512, share: 1 / 32 };
 /** Goals with a trigger are judged over the whole graph, so only each time that it has grown this many times. */
 const GROWTH_BETWEEN_REVIEWS = 4;
 
@@ -119,7 +119,7 @@ export class Exploration {
     const { graph } = this;
     const { successors } = graph;
     for (let index = start; index < end; index++) {
-      graph.expand(index);
+      successors.gather(index);
       // A goal matters only where a run can stay for good: in a stuck state, or later on a cycle.
       const mayStay = this.seeksGoals && !successors.hasOwedMove;
       if ((mayStay || !this.uneventful.has(successors.key)) && !this.inspect(index, mayStay)) return false;

@@ -14,8 +14,6 @@ export class StateGraph {
   readonly orbit: Orbit;
   readonly successors: Successors;
   private reached = new Int32Array();
-  /** For each state whose successors wait to be stored, where its rows end. */
-  private readonly rowEnds = new IntList();
   /** For each batch, the first state that it expanded and the first that it could add. A parent each would cost more. */
   private readonly firstExpanded = new IntList();
   private readonly firstAdded = new IntList();
@@ -32,16 +30,10 @@ export class StateGraph {
     return this.states.bytes + 2 * this.firstAdded.items.byteLength + this.successors.bytes;
   }
 
-  /** Gathers a state's successors, for `store`. States must be expanded in their order. */
-  expand(index: number): void {
-    this.successors.gather(index);
-    this.rowEnds.push(this.successors.rows.count);
-  }
-
-  /** Stores the successors that were gathered, and notes the edges to them. A batch must lie within one level. */
+  /** Stores the successors that were gathered, and notes the edges to them. States must be gathered in their order, and a batch within one level. */
   store(edges: Digraph | undefined): void {
-    const { states, rowEnds } = this;
-    const { rows } = this.successors;
+    const { states } = this;
+    const { rows, rowEnds } = this.successors;
     if (rows.count > this.reached.length) this.reached = new Int32Array(2 * rows.count);
     this.firstExpanded.push(this.expanded);
     this.firstAdded.push(states.size);

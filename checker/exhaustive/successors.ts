@@ -1,5 +1,6 @@
 import type { Key } from "../cache/packing.ts";
 import type { StateSet } from "../cache/state-set.ts";
+import { IntList } from "../collections/int-list.ts";
 import { LATE, PACE_BITS, PACE_CLASSES, URGENT } from "../paces.ts";
 import { GroupMemo } from "./group-memo.ts";
 import { KeyRows } from "./key-rows.ts";
@@ -9,6 +10,8 @@ import { RulePatches } from "./rule-patches.ts";
 /** Makes the keys of a stored state's successors, each the least in its orbit, without visiting them. */
 export class Successors {
   readonly rows = new KeyRows();
+  /** For each state that was gathered, where its rows end. */
+  readonly rowEnds = new IntList();
   /** The key of the state that was gathered last. */
   readonly key: Key;
   /** Whether one of its successors is by a move that must happen even if work never ends. */
@@ -45,7 +48,10 @@ export class Successors {
     if (this.memo?.isFutile) this.memo = undefined;
     const offered = this.memo ? this.memo.gather(index, this.key) : this.deriveAll(index);
     this.hasOwedMove = (offered & (URGENT | LATE)) !== 0;
-    if (rows.words === states.packing.words) return;
+    if (rows.words === states.packing.words) {
+      this.rowEnds.push(rows.count);
+      return;
+    }
     // Some key needed another word, so what was added is wrong.
     rows.count = count;
     rows.widen(states.packing.words);
