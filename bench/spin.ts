@@ -25,7 +25,7 @@ interface Benchmark {
 const BENCHMARKS: readonly Benchmark[] = [
   {
     model: "two-phase-commit",
-    rounds: 7,
+    rounds: 21,
     tableBits: 20,
     search: () => searchExhaustive(twoPhaseCommit(7), { invariants: [consistent] }, UNREDUCED),
   },
