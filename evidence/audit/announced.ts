@@ -85,7 +85,9 @@ export class Announced {
   }
 
   private endTask({ task: info, reason }: Logged<"TaskEnd">, line: number): void {
-    const first = this.endReasons[(this.tasks.get(Number(info.id)) >> 1) - 1];
+    const ending = this.tasks.get(Number(info.id)) >> 1;
+    // Reading an array at -1 is slow, and nearly every task would.
+    const first = ending > 0 && this.endReasons[ending - 1];
     if (first) {
       this.note(
         "one-outcome",
