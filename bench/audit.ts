@@ -11,7 +11,7 @@ import { measured, python, type Run } from "./whole-process.ts";
 
 const TOOLS = join(ROOT, "../shared/event-logs");
 const LARGE_LOG = join(TOOLS, "public/spark-rapids-tools/nds_q88_photon_db_13_3.zstd");
-const ROUNDS = 5;
+const ROUNDS = 11;
 
 function audit(log: string, build = ROOT): string[] {
   return [process.execPath, join(build, "dist/cli/main.js"), "audit", log];

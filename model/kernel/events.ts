@@ -95,9 +95,13 @@ export type ListenerEvent =
 
 export type EventOf<Type extends ListenerEvent["type"]> = Extract<ListenerEvent, { type: Type }>;
 
+/** A log asks for one key task after task, and a new string is slow to look up. */
+let lastKey = { stage: 0, attempt: 0, text: "0.0" };
+
 /** Names a stage attempt as Spark's logs do: "1.0". */
 export function attemptKey(stage: number, attempt: number): string {
-  return `${stage}.${attempt}`;
+  if (stage !== lastKey.stage || attempt !== lastKey.attempt) lastKey = { stage, attempt, text: `${stage}.${attempt}` };
+  return lastKey.text;
 }
 
 /** Spark: `TaskFailedReason.countTowardsTaskFailures`. */
