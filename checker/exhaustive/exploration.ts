@@ -10,14 +10,22 @@ import type { Renaming } from "./symmetry.ts";
 import { UneventfulStates } from "./uneventful-states.ts";
 
 const STATES_BETWEEN_CHECKS = 256;
-const MOST_STATES_BETWEEN_CHECKS = 2048;
-/**
- * The successors of a batch of states are stored together, and bounds are checked between batches. Batches grow with
- * the search, since a state costs less time and memory once the caches are warm.
- */
-const BATCH = { least: 16, most: 512, share: 1 / 32 };
+/** Both grow with the search, since a state costs less time and memory once the caches are warm. */
+const BETWEEN_CHECKS: Stretch = { least: STATES_BETWEEN_CHECKS, share: 1 / 64, most: 2304 };
+const BATCH: Stretch = { least: 16, share: 1 / 32, most: 512 };
 /** Goals with a trigger are judged over the whole graph, so only each time that it has grown this many times. */
 const GROWTH_BETWEEN_REVIEWS = 4;
+
+/** A number of states: a few, plus a share of those so far, up to a limit. */
+interface Stretch {
+  readonly least: number;
+  readonly share: number;
+  readonly most: number;
+}
+
+function endOf({ least, share, most }: Stretch, start: number): number {
+  return start + Math.min(least + Math.floor(start * share), most);
+}
 
 export interface ExplorationSetup {
   readonly machine: Machine;
@@ -78,10 +86,10 @@ export class Exploration {
     for (let index = 0, nextCheck = 0; index < states.size; ) {
       if (index >= nextCheck) {
         if (!this.allows(0, 0)) return "stopped";
-        nextCheck = index + STATES_BETWEEN_CHECKS + Math.min(index >> 6, MOST_STATES_BETWEEN_CHECKS);
+        nextCheck = endOf(BETWEEN_CHECKS, index);
       }
       if (index === this.nextLevel && !this.descend()) return "answered";
-      const end = Math.min(this.nextLevel, index + Math.min(BATCH.least + Math.floor(index * BATCH.share), BATCH.most));
+      const end = Math.min(this.nextLevel, endOf(BATCH, index));
       if (!this.expand(index, end)) return "answered";
       index = end;
       if (states.size > this.setup.maxStates) return "max-states";
@@ -114,7 +122,7 @@ export class Exploration {
     return this.hasQuestions;
   }
 
-  /** Returns whether the search should go on. */
+  /** Gathers a batch's successors, and stores them together. Returns whether the search should go on. */
   private expand(start: number, end: number): boolean {
     const { graph } = this;
     const { successors } = graph;
