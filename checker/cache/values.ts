@@ -87,7 +87,7 @@ export class Values {
     }
   }
 
-  /** The usual case, which needs no sorting: an object whose keys are those of the shape at `before`, or the first of them. */
+  /** The usual case, which needs no sorting: an object with the keys of the shape at `before`, or the first few. */
   private pushSameKeys(object: Fields, before: number): boolean {
     const { pending, shapes } = this;
     if (before === 0 || shapes.at(before) !== OBJECT || Object.getPrototypeOf(object) !== Object.prototype)

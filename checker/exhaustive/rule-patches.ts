@@ -97,7 +97,7 @@ export class RulePatches {
     }
   }
 
-  /** Writes the key of one of the orbit's states, with the changes to its parts, to a row. Returns where the next patch starts. */
+  /** Writes one of the orbit's keys, with the changes to its parts, to a row. Returns where the next patch starts. */
   private patch(start: number, image: number, row: number): number {
     const code = this.patches.items;
     const { items, words } = this.rows;

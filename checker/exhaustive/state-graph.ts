@@ -30,7 +30,7 @@ export class StateGraph {
     return this.states.bytes + 2 * this.firstAdded.items.byteLength + this.successors.bytes;
   }
 
-  /** Stores the successors that were gathered, and notes the edges to them. States must be gathered in their order, and a batch within one level. */
+  /** Stores the successors that were gathered, and the edges to them. A batch is the next few states of one level. */
   store(edges: Digraph | undefined): void {
     const { states } = this;
     const { rows, rowEnds } = this.successors;
