@@ -73,7 +73,8 @@ function rediscovery(bug: Rediscovery): Search {
     run: () => {
       expectVerdict(withoutItsFix(bug), "violated");
       // The search of `patched` has other settings, and too few runs for a wide scenario.
-      const isWide = scenarioNamed(BUILT_IN, bug.scenario).randomOnly;
+      const { randomOnly, executors, cores = 1 } = scenarioNamed(BUILT_IN, bug.scenario);
+      const isWide = randomOnly || executors * cores >= 4;
       if (!bug.conf && !isWide) return;
       expectVerdict({ ...withoutItsFix(bug), withoutFixes: [], runs: isWide ? 4 * RUNS : RUNS }, "not-found");
     },

@@ -152,7 +152,6 @@ export const FAILURES: readonly Scenario[] = [
     executors: 2,
     cores: 2,
     outside: [{ type: "sigkill" }],
-    randomOnly: true,
     witnesses: [copyWins, loserIsInterrupted, taskEnds("TaskKilled")],
   },
   {
