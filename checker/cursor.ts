@@ -1,6 +1,7 @@
 import { Dependencies } from "./cache/dependencies.ts";
 import type { Slots, State } from "./cache/slots.ts";
 import type { Action, Candidate, Machine, RuleResult, Transition } from "./machine.ts";
+import { HOLDS_BACK_LATE, LATE, OUTSIDE, PACE_BITS, URGENT, WORK } from "./paces.ts";
 import { type ActionData, actionKey } from "./system.ts";
 
 const NO_RESULT: RuleResult = { candidates: [], reads: [] };
@@ -38,11 +39,11 @@ export class Cursor<World = unknown> {
     this.slots = machine.slots;
     this.extendedState = new Int32Array(machine.slots.sources.length);
     this.state = this.extendedState.subarray(0, machine.slots.count);
-    this.urgent = machine.rulesAt("prompt", "timer");
-    this.late = machine.rulesAt("late");
-    this.owed = machine.rulesAt("prompt", "timer", "deadline", "late");
-    this.work = machine.rulesAt("work");
-    this.anytime = machine.rulesAt("deadline", "work", "outside");
+    this.urgent = machine.rulesAt(HOLDS_BACK_LATE);
+    this.late = machine.rulesAt(LATE);
+    this.owed = machine.rulesAt(URGENT | LATE);
+    this.work = machine.rulesAt(WORK);
+    this.anytime = machine.rulesAt(PACE_BITS.deadline | WORK | OUTSIDE);
     this.ruleResults = machine.footprints.map(() => NO_RESULT);
     this.dependencies = new Dependencies(this.extendedState.length, machine.words + machine.ruleWords);
     this.stale = this.dependencies.stale;
@@ -181,6 +182,7 @@ export class Cursor<World = unknown> {
       const wanted = conditions[index] ?? 0;
       const word = this.machine.ruleWords + index;
       for (let bits = wanted & (this.stale[word] ?? 0); bits !== 0; bits &= bits - 1) {
+        // `holds` is spelt out, since a layer more on this path costs a short search much compiling.
         const condition = index * 32 + 31 - Math.clz32(bits & -bits);
         this.settle(word, bits & -bits, !this.machine.holds(condition, this.extendedState, this.dependencies));
       }

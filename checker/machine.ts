@@ -114,8 +114,9 @@ export class Machine<World = unknown> {
     return this.slots.bytes + this.trees.bytes + (this.ruleResults.length + this.transitions.length) * BYTES_PER_RESULT;
   }
 
-  rulesAt(...paces: Pace[]): Int32Array {
-    return this.rulesWhere(({ rule }) => paces.includes(rule.pace));
+  /** Takes a set of paces, as `paces.ts` has them. */
+  rulesAt(paces: number): Int32Array {
+    return this.rulesWhere(({ rule }) => (PACE_BITS[rule.pace] & paces) !== 0);
   }
 
   rulesWhere(test: (footprint: Footprint) => boolean): Int32Array {

@@ -1,7 +1,7 @@
 import type { Key } from "../cache/packing.ts";
 import type { StateSet } from "../cache/state-set.ts";
 import { IntList } from "../collections/int-list.ts";
-import { LATE, PACE_BITS, PACE_CLASSES, URGENT } from "../paces.ts";
+import { LATE, PACE_CLASSES, URGENT } from "../paces.ts";
 import { GroupMemo } from "./group-memo.ts";
 import { KeyRows } from "./key-rows.ts";
 import type { Orbit } from "./orbit.ts";
@@ -29,10 +29,7 @@ export class Successors {
     this.orbit = orbit;
     this.key = states.packing.newKey();
     this.patches = new RulePatches(orbit, states.packing, this.rows);
-    this.classes = PACE_CLASSES.map((paceClass) => ({
-      paceClass,
-      rules: machine.rulesWhere(({ rule }) => (PACE_BITS[rule.pace] & paceClass) !== 0),
-    }));
+    this.classes = PACE_CLASSES.map((paceClass) => ({ paceClass, rules: machine.rulesAt(paceClass) }));
     this.memo = orbit.renamings.length > 0 ? undefined : new GroupMemo(orbit, states.packing, this.rows, this.patches);
   }
 
