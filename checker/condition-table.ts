@@ -31,7 +31,7 @@ export class ConditionTable<World> {
     this.claims = invariants.map((invariant) => this.claimOf(invariant));
     this.targets = witnesses.map(({ name, sometimes }) => ({
       name,
-      unreached: this.add({ holds: (world) => !sometimes.holds(world), byField: sometimes.byField }),
+      unreached: this.add({ holds: (world) => !sometimes.holds(world) }),
     }));
   }
 

@@ -45,8 +45,7 @@ export class RecordedStep implements Step {
   readonly send = <Message>(channel: Channel<Message>, message: Message): void => {
     const slot = this.slots.of(channel);
     if (!this.footprint?.sendable.has(slot)) throw this.strayed("sends to", channel);
-    const { values } = this.slots;
-    this.sent.push({ slot, channel, message: values.get(values.intern(message)) });
+    this.sent.push({ slot, channel, message: this.slots.values.copy(message) });
   };
 
   readonly say = (clause: string): void => {

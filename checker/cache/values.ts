@@ -41,6 +41,11 @@ export class Values {
     return this.sizes.at(id);
   }
 
+  /** The one frozen copy of a value, free of drafts and views. */
+  copy(value: unknown): unknown {
+    return this.get(this.intern(value));
+  }
+
   /** A deep copy that may be changed. */
   thaw(id: number): unknown {
     const start = this.starts.at(id);
@@ -101,16 +106,15 @@ export class Values {
       const field = object[key];
       if (field === undefined) continue;
       if (at === before + length || key !== this.keyAt(at)) {
-        at = 0;
-        break;
+        pending.length = from;
+        return false;
       }
       const was = shapes.at(at + 1);
       pending.push(shapes.at(at));
       pending.push(field === this.copies[was] ? was : this.numberOf(field, was));
       at += 2;
     }
-    if (at === 0) pending.length = from;
-    return at > 0;
+    return true;
   }
 
   private pushFields(object: Fields, before: number): void {

@@ -163,32 +163,33 @@ export class RulePatches {
   private compile(rule: number): number {
     const { cursor, patches } = this;
     const { candidates, reads: ruleReads } = cursor.ruleResult(rule);
-    const reads = this.withWholeParts([], ruleReads);
+    const reads: number[] = [];
+    this.addReads(reads, ruleReads);
     const start = patches.push(0);
     for (let at = 0; at < candidates.length; at++) {
       const candidate = candidates[at];
       if (!candidate) continue;
       const move = cursor.outcome(candidate);
-      this.withWholeParts(reads, move.reads);
+      this.addReads(reads, move.reads);
       if (move.changes.length === 0) continue;
       this.addPatch(move);
       patches.items[start] = patches.at(start) + 1;
     }
-    const result = patches.at(start) > 0 ? start : patches.pop();
+    const result = patches.at(start) > 0 ? start : 0;
+    if (result === 0) patches.length = start;
     cursor.dependencies.noteAll(reads, this.machine.words * 32 + rule);
     this.roots[rule] = this.trees.learn(this.roots[rule] ?? 0, cursor.extendedState, reads, result) ?? 0;
     return result;
   }
 
-  /** Adds to `reads`. A patch rests on the whole of each part that it changes, and whole parts make shallower trees. */
-  private withWholeParts(reads: number[], more: readonly number[]): number[] {
+  /** A field counts as its part: a patch rests on all of a part that it changes, and the trees are shallower. */
+  private addReads(reads: number[], more: readonly number[]): void {
     for (let at = 0; at < more.length; at++) {
       const slot = more[at] ?? 0;
       const source = this.slots.sources[slot] ?? slot;
       const read = source < this.slots.partCount ? source : slot;
       if (!reads.includes(read)) reads.push(read);
     }
-    return reads;
   }
 
   private addPatch({ action, changes }: Transition): void {
