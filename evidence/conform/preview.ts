@@ -33,7 +33,8 @@ export class Preview {
   }
 
   consults(part: Part): boolean {
-    return this.transition.reads.some((slot) => this.slots.sources[slot] === this.slots.of(part));
+    const slot = this.slots.of(part);
+    return this.transition.reads.some((read) => this.slots.sources[read] === slot);
   }
 
   /** The process whose parts it changes, other than the driver. */

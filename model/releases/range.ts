@@ -17,9 +17,10 @@ export interface Range {
 const answers = new WeakMap<Range, Map<string, boolean>>();
 
 export function includes(range: Range, version: string): boolean {
-  const known = answers.get(range) ?? new Map<string, boolean>();
-  const answer = known.get(version) ?? spans(range, version);
-  answers.set(range, known.set(version, answer));
+  const known = answers.get(range)?.get(version);
+  if (known !== undefined) return known;
+  const answer = spans(range, version);
+  answers.set(range, (answers.get(range) ?? new Map<string, boolean>()).set(version, answer));
   return answer;
 }
 
