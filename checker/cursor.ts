@@ -167,28 +167,24 @@ export class Cursor<World = unknown> {
   }
 
   holds(condition: number): boolean {
-    const word = this.machine.ruleWords + (condition >> 5);
-    const bit = 1 << condition;
-    if (((this.stale[word] ?? 0) & bit) !== 0) {
-      this.settle(word, bit, !this.machine.holds(condition, this.extendedState, this.dependencies));
-    }
-    return ((this.raised[word] ?? 0) & bit) === 0;
+    return this.failing(condition >> 5, 1 << condition) === 0;
   }
 
   /** Whether all the conditions in a mask hold. */
   holdsAll(conditions: Int32Array): boolean {
     let failed = 0;
-    for (let index = 0; index < conditions.length; index++) {
-      const wanted = conditions[index] ?? 0;
-      const word = this.machine.ruleWords + index;
-      for (let bits = wanted & (this.stale[word] ?? 0); bits !== 0; bits &= bits - 1) {
-        // `holds` is spelt out, since a layer more on this path costs a short search much compiling.
-        const condition = index * 32 + 31 - Math.clz32(bits & -bits);
-        this.settle(word, bits & -bits, !this.machine.holds(condition, this.extendedState, this.dependencies));
-      }
-      failed |= wanted & (this.raised[word] ?? 0);
-    }
+    for (let word = 0; word < conditions.length; word++) failed |= this.failing(word, conditions[word] ?? 0);
     return failed === 0;
+  }
+
+  private failing(word: number, wanted: number): number {
+    const { machine } = this;
+    const answers = machine.ruleWords + word;
+    const asked = wanted & (this.stale[answers] ?? 0);
+    if (asked !== 0) {
+      this.settle(answers, asked, machine.conditionCache.failing(word, asked, this.extendedState, this.dependencies));
+    }
+    return wanted & (this.raised[answers] ?? 0);
   }
 
   private transitionsOf(rules: Int32Array): Transition[] {
@@ -211,11 +207,11 @@ export class Cursor<World = unknown> {
   private refreshRule(rule: number): void {
     const ruleResult = this.machine.ruleResult(rule, this.extendedState, this.dependencies);
     this.ruleResults[rule] = ruleResult;
-    this.settle(rule >> 5, 1 << rule, ruleResult.candidates.length > 0);
+    this.settle(rule >> 5, 1 << rule, ruleResult.candidates.length > 0 ? 1 << rule : 0);
   }
 
-  private settle(word: number, bit: number, raised: boolean): void {
-    this.stale[word] = (this.stale[word] ?? 0) & ~bit;
-    this.raised[word] = raised ? (this.raised[word] ?? 0) | bit : (this.raised[word] ?? 0) & ~bit;
+  private settle(word: number, bits: number, raised: number): void {
+    this.stale[word] = (this.stale[word] ?? 0) & ~bits;
+    this.raised[word] = ((this.raised[word] ?? 0) & ~bits) | raised;
   }
 }

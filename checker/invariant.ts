@@ -7,6 +7,33 @@ export interface Condition<World> {
   readonly byField?: boolean;
 }
 
+/** A test that every subject must pass. */
+export interface Quantified<World, Subject = unknown> {
+  /** Plain JSON. Tests that share this function share its answers. It gets views, as rules do (`Part.byField`). */
+  subjects(world: World): readonly Subject[];
+  passes(subject: Subject, world: World): boolean;
+}
+
+const quantifiers = new WeakMap<object, Quantified<never>>();
+
+/**
+ * Makes a condition's `holds`. Search asks it once for each subject and what else it reads, and not again for each
+ * combination of subjects.
+ */
+export function forAll<World, Subject>(test: Quantified<World, Subject>): (world: World) => boolean {
+  const holds = (world: World): boolean => test.subjects(world).every((subject) => test.passes(subject, world));
+  quantifiers.set(holds, test);
+  return holds;
+}
+
+const oneSubject = (): readonly null[] => [null];
+
+/** What `forAll` was given, or else the condition as a test of one subject. */
+export function quantified<World>(condition: Condition<World>): Quantified<World> {
+  const given = quantifiers.get(condition.holds) as Quantified<World> | undefined;
+  return given ?? { subjects: oneSubject, passes: (_, world) => condition.holds(world) };
+}
+
 /** A condition answered by something besides the state, so no result that rests on the cache can be trusted. */
 export class ImpureCondition extends Error {
   constructor() {

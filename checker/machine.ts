@@ -1,10 +1,11 @@
+import { ConditionCache } from "./cache/condition-cache.ts";
 import { DecisionTrees, type Tree, UNKNOWN } from "./cache/decision-trees.ts";
 import type { Dependencies } from "./cache/dependencies.ts";
 import { type Footprint, footprintOf } from "./cache/footprint.ts";
 import { ReadTracker } from "./cache/read-tracker.ts";
 import { RecordedStep } from "./cache/recorded-step.ts";
 import { Slots, type State } from "./cache/slots.ts";
-import { type Condition, ImpureCondition } from "./invariant.ts";
+import type { Condition } from "./invariant.ts";
 import { PACE_BITS } from "./paces.ts";
 import {
   type ActionData,
@@ -19,8 +20,6 @@ import {
 
 /** A full cache learns no more, and its answers stay right. */
 const MOST_RESULTS = 1_000_000;
-/** For each condition, so that one that reads everything cannot crowd out the others. */
-const MOST_READS_PER_CONDITION = 500_000;
 const BYTES_PER_RESULT = 400;
 
 /** A named move of one rule: the same object in every state that offers it. */
@@ -74,23 +73,18 @@ export class Machine<World = unknown> {
   readonly slots: Slots;
   readonly footprints: readonly Footprint[];
   readonly conditions: readonly Condition<World>[];
+  readonly conditionCache: ConditionCache<World>;
   readonly actions: Action[] = [];
-  /** Every part and channel that some condition has read so far. */
-  readonly conditionSlots = new Set<number>();
   /** Sets of rules and conditions are bit masks: `ruleWords` words of rules, then conditions, `words` in all. */
   readonly ruleWords: number;
   readonly words: number;
   private readonly system: System<World>;
   private readonly tracker: ReadTracker;
-  private readonly world: World;
-  private readonly worldByField: World;
   private readonly step: RecordedStep;
   private readonly trees = new DecisionTrees();
   private readonly ruleResults: RuleResult[] = [];
   private readonly transitions: Transition[] = [];
-  private readonly conditionReads: Int32Array;
   private readonly ruleTrees: Int32Array;
-  private readonly conditionTrees: Int32Array;
   private readonly actionsByKey = new Map<string, Action>();
 
   constructor(system: System<World>, conditions: readonly Condition<World>[] = []) {
@@ -101,17 +95,23 @@ export class Machine<World = unknown> {
     this.ruleWords = Math.ceil(system.rules.length / 32);
     this.words = this.ruleWords + Math.ceil(conditions.length / 32);
     this.tracker = new ReadTracker(this.slots);
-    this.world = system.world(this.tracker.whole);
-    this.worldByField = system.world(this.tracker);
+    this.conditionCache = new ConditionCache(
+      conditions,
+      { whole: system.world(this.tracker.whole), byField: system.world(this.tracker) },
+      { slots: this.slots, tracker: this.tracker, firstWord: this.ruleWords },
+    );
     this.step = new RecordedStep(this.slots, this.tracker);
-    this.conditionReads = new Int32Array(conditions.length);
     this.ruleTrees = new Int32Array(system.rules.length);
-    this.conditionTrees = new Int32Array(conditions.length);
   }
 
   /** An estimate of the memory that the caches hold. */
   get bytes(): number {
-    return this.slots.bytes + this.trees.bytes + (this.ruleResults.length + this.transitions.length) * BYTES_PER_RESULT;
+    return (
+      this.slots.bytes +
+      this.conditionCache.bytes +
+      this.trees.bytes +
+      (this.ruleResults.length + this.transitions.length) * BYTES_PER_RESULT
+    );
   }
 
   /** Takes a set of paces, as `paces.ts` has them. */
@@ -126,19 +126,13 @@ export class Machine<World = unknown> {
   }
 
   ruleResult(rule: number, state: Int32Array, dependencies: Dependencies): RuleResult {
-    const known = this.trees.recallFor(rule, dependencies, this.ruleTrees[rule] ?? 0, state);
+    const known = this.trees.recallFor(rule >> 5, 1 << rule, dependencies, this.ruleTrees[rule] ?? 0, state);
     return (known !== UNKNOWN && this.ruleResults[known]) || this.askRule(rule, state, dependencies);
   }
 
   transition(candidate: Candidate, state: Int32Array): Transition {
     const known = this.trees.recall(candidate.tree, state);
     return (known !== UNKNOWN && this.transitions[known]) || this.runMove(candidate, state);
-  }
-
-  holds(condition: number, state: Int32Array, dependencies: Dependencies): boolean {
-    const answer = this.ruleWords * 32 + condition;
-    const known = this.trees.recallFor(answer, dependencies, this.conditionTrees[condition] ?? 0, state);
-    return known === UNKNOWN ? this.askCondition(condition, state, dependencies) : known === 1;
   }
 
   /** Runs a move's code again, for what it says and sends. */
@@ -186,7 +180,7 @@ export class Machine<World = unknown> {
       if (move) candidates[at] = { action: this.actionOf(footprint, move), move, ruleReads: reads, tree: 0 };
     }
     const ruleResult = { candidates, reads };
-    dependencies.noteAll(reads, index);
+    dependencies.note(reads, index >> 5, 1 << index);
     if (this.ruleResults.length >= MOST_RESULTS) return ruleResult;
     const tree = this.trees.learn(this.ruleTrees[index] ?? 0, state, reads, this.ruleResults.push(ruleResult) - 1);
     this.ruleTrees[index] = tree ?? impure(footprint.title);
@@ -207,21 +201,6 @@ export class Machine<World = unknown> {
     this.step.begin(action.footprint);
     move.run(this.step);
     return this.step;
-  }
-
-  private askCondition(index: number, state: Int32Array, dependencies: Dependencies): boolean {
-    const reads = this.tracker.begin(state);
-    const condition = this.conditions[index];
-    const truth = Boolean(condition?.holds(condition.byField ? this.worldByField : this.world));
-    dependencies.noteAll(reads, this.ruleWords * 32 + index);
-    for (let at = 0; at < reads.length; at++) this.conditionSlots.add(this.slots.sources[reads[at] ?? 0] ?? 0);
-    const learnt = this.conditionReads[index] ?? 0;
-    if (learnt >= MOST_READS_PER_CONDITION) return truth;
-    this.conditionReads[index] = learnt + reads.length;
-    const tree = this.trees.learn(this.conditionTrees[index] ?? 0, state, reads, Number(truth));
-    if (tree === undefined) throw new ImpureCondition();
-    this.conditionTrees[index] = tree;
-    return truth;
   }
 
   private actionOf(footprint: Footprint, { actor, label, kind, args = {} }: Move): Action {

@@ -1,12 +1,32 @@
 /** How a built-in invariant is written: as clauses, each of which yields a sentence for every problem in a state. */
-import type { Condition, Invariant } from "../checker/invariant.ts";
+import { type Condition, forAll, type Invariant } from "../checker/invariant.ts";
 import { InputError } from "../model/input-error.ts";
 import type { ClusterName } from "../model/releases/config.ts";
 import type { World } from "../model/world.ts";
 import type { Clause, Harm, SparkInvariant } from "./invariant.ts";
 
 /** Search caches the answer by the parts that were read, so read the rarest condition first, and return early. */
-export type Problems = (world: World) => Iterable<string | undefined>;
+export type Problems = ((world: World) => Iterable<string | undefined>) | EachSubject;
+
+export type ProblemOf<Subject> = (subject: Subject, world: World) => string | undefined;
+
+/** See `invariants/subjects.ts`. */
+export interface EachSubject<Subject = unknown> {
+  subjects(world: World): readonly Subject[];
+  problemOf(subject: Subject, world: World): string | undefined;
+}
+
+export function firstProblem<Subject>(
+  subjects: readonly Subject[],
+  problemOf: ProblemOf<Subject>,
+  world: World,
+): string | undefined {
+  for (const subject of subjects) {
+    const problem = problemOf(subject, world);
+    if (problem !== undefined) return problem;
+  }
+  return undefined;
+}
 
 /** No state has such a problem. */
 export function never(name: string, harm: Harm, symptom: string, problems: Problems): Clause {
@@ -39,6 +59,14 @@ export function onlyOn(cluster: ClusterName, clauses: readonly Clause[]): Clause
 }
 
 function none(problems: Problems): Condition<World> {
+  if ("subjects" in problems) {
+    const { subjects, problemOf } = problems;
+    return {
+      holds: forAll({ subjects, passes: (subject, world) => problemOf(subject, world) === undefined }),
+      explain: (world) => firstProblem(subjects(world), problemOf, world),
+      byField: true,
+    };
+  }
   const explain = (world: World): string | undefined => {
     for (const problem of problems(world)) if (problem !== undefined) return problem;
     return undefined;

@@ -46,20 +46,18 @@ export class DecisionTrees {
     return ~link;
   }
 
-  /** The same, and notes what the answer rests on. */
-  recallFor(answer: number, dependencies: Dependencies, tree: Tree, state: Int32Array): number {
+  /** The same, and notes what the answers rest on, as `Dependencies.note` does. */
+  recallFor(word: number, bits: number, dependencies: Dependencies, tree: Tree, state: Int32Array): number {
     // This is the innermost loop of every search, so `child` and `Dependencies.note` are spelt out.
     const cells = this.cells.items;
     const { readers, words } = dependencies;
-    const word = answer >> 5;
-    const bit = 1 << answer;
     let link = tree;
     while (link > 0) {
       const node = link;
       const slot = cells[node + SLOT] ?? 0;
       const value = state[slot] ?? 0;
       const at = value - (cells[node + LOWEST] ?? 0);
-      readers[slot * words + word] = (readers[slot * words + word] ?? 0) | bit;
+      readers[slot * words + word] = (readers[slot * words + word] ?? 0) | bits;
       link = at >= 0 && at < (cells[node + SPAN] ?? 0) ? (cells[(cells[node + START] ?? 0) + at] ?? 0) : 0;
       if (link === 0) link = this.outliers.get(node, value);
     }

@@ -14,13 +14,13 @@ export class Dependencies {
     this.readers = new Int32Array(slotCount * words);
   }
 
-  note(slot: number, answer: number): void {
-    const at = slot * this.words + (answer >> 5);
-    this.readers[at] = (this.readers[at] ?? 0) | (1 << answer);
-  }
-
-  noteAll(slots: readonly number[], answer: number): void {
-    for (let at = 0; at < slots.length; at++) this.note(slots[at] ?? 0, answer);
+  /** The answers that are these bits of this word rest on the slots. */
+  note(slots: readonly number[], word: number, bits: number): void {
+    const { readers, words } = this;
+    for (let at = 0; at < slots.length; at++) {
+      const cell = (slots[at] ?? 0) * words + word;
+      readers[cell] = (readers[cell] ?? 0) | bits;
+    }
   }
 
   /** False only if none of these answers rests on the slot now. The mask's first word is the `firstWord`th of all. */

@@ -69,8 +69,8 @@ export class RulePatches {
 
   private refresh(rule: number): void {
     const { dependencies, extendedState } = this.cursor;
-    const answer = this.machine.words * 32 + rule;
-    let start = this.trees.recallFor(answer, dependencies, this.roots[rule] ?? 0, extendedState);
+    const word = this.machine.words + (rule >> 5);
+    let start = this.trees.recallFor(word, 1 << rule, dependencies, this.roots[rule] ?? 0, extendedState);
     if (start === UNKNOWN) start = this.compile(rule);
     this.current[rule] = start;
     const others = (this.active[rule >> 5] ?? 0) & ~(1 << rule);
@@ -177,7 +177,7 @@ export class RulePatches {
     }
     const result = patches.at(start) > 0 ? start : 0;
     if (result === 0) patches.length = start;
-    cursor.dependencies.noteAll(reads, this.machine.words * 32 + rule);
+    cursor.dependencies.note(reads, this.machine.words + (rule >> 5), 1 << rule);
     this.roots[rule] = this.trees.learn(this.roots[rule] ?? 0, cursor.extendedState, reads, result) ?? 0;
     return result;
   }

@@ -33,15 +33,16 @@ export class UneventfulStates {
   add(key: Key): void {
     const { memo, orbit } = this;
     if (memo.isFutile) return;
-    const { conditionSlots, slots, ruleWords } = orbit.cursor.machine;
+    const { conditionCache, slots, ruleWords } = orbit.cursor.machine;
+    const { slotsRead } = conditionCache;
     for (let channel = slots.partCount; channel < slots.count; channel++) {
       for (let at = 0; at < orbit.cursors.length; at++) {
         if (orbit.cursors[at]?.dependencies.mayRestOn(channel, this.allConditions, ruleWords)) return;
       }
     }
-    if (conditionSlots.size > this.knownSlots) {
-      memo.dependOn(orbit.withImages(conditionSlots).filter((slot) => slot < slots.partCount));
-      this.knownSlots = conditionSlots.size;
+    if (slotsRead.size > this.knownSlots) {
+      memo.dependOn(orbit.withImages(slotsRead).filter((slot) => slot < slots.partCount));
+      this.knownSlots = slotsRead.size;
     }
     memo.add(key);
   }

@@ -19,6 +19,7 @@ import {
   servesLiveJob,
   specOfJob,
 } from "./facts.ts";
+import { eachAttempt, eachTaskSet } from "./subjects.ts";
 
 export const cancelledJobLeavesNoRunningTasks: SparkInvariant = invariant({
   name: "cancelled-job-leaves-no-running-tasks",
@@ -41,25 +42,27 @@ export const killsLand: SparkInvariant = invariant({
   description: "Once the driver issues a kill that a task can heed, the attempt stops and frees its slot",
   appliesTo: hasJobs,
   clauses: [
-    neverForGood("task-runs-on", "waste", "A killed task keeps running", function* (world) {
-      for (const attempt of killedAttempts(world)) {
+    neverForGood(
+      "task-runs-on",
+      "waste",
+      "A killed task keeps running",
+      eachAttempt((attempt, world) => {
         const { id, executor } = attempt.info;
-        if (isRunning(world, id) && canBeStopped(world, attempt))
-          yield `The driver killed ${id}, but it runs on in ${executor}.`;
-      }
-    }),
-    neverForGood("slot-not-freed", "waste", "A killed task's core is never used again", function* (world) {
-      for (const { info } of killedAttempts(world)) {
-        if (world.scheduler.taskIdToExecutorId[info.id] && !isRunning(world, info.id))
-          yield `The driver killed ${info.id}, but its slot is never freed.`;
-      }
-    }),
+        if (attempt.kill && driverIsUp(world) && isRunning(world, id) && canBeStopped(world, attempt))
+          return `The driver killed ${id}, but it runs on in ${executor}.`;
+      }),
+    ),
+    neverForGood(
+      "slot-not-freed",
+      "waste",
+      "A killed task's core is never used again",
+      eachAttempt(({ info, kill }, world) => {
+        if (kill && driverIsUp(world) && world.scheduler.taskIdToExecutorId[info.id] && !isRunning(world, info.id))
+          return `The driver killed ${info.id}, but its slot is never freed.`;
+      }),
+    ),
   ],
 });
-
-function killedAttempts(world: World): Assigned[] {
-  return attempts(world).filter(({ kill }) => kill && driverIsUp(world));
-}
 
 function isRunning(world: World, task: string): boolean {
   return runners(world).some(({ id }) => id === task);
@@ -116,15 +119,18 @@ export const cancelIsFinal: SparkInvariant = invariant({
         if (cameLater && world.history.jobs[job]) yield `Job ${job} was started after ${call}.`;
       }
     }),
-    never("stage-gets-cores", "waste", "A cancelled job can still launch tasks", function* (world) {
-      for (const { job } of coveredJobs(world)) {
-        if (world.callers[job] !== "cancelled") continue;
-        for (const { stage, isZombie } of Object.values(world.scheduler.taskSets)) {
-          if (isZombie || !jobsOfStage(world, stage).includes(job) || servesLiveJob(world, stage)) continue;
-          if (driverIsUp(world)) yield `Job ${job} is cancelled, but its stage ${stage} can still be given cores.`;
+    never(
+      "stage-gets-cores",
+      "waste",
+      "A cancelled job can still launch tasks",
+      eachTaskSet(({ stage, isZombie }, world) => {
+        if (isZombie || servesLiveJob(world, stage)) return;
+        for (const { job } of coveredJobs(world)) {
+          if (world.callers[job] === "cancelled" && jobsOfStage(world, stage).includes(job) && driverIsUp(world))
+            return `Job ${job} is cancelled, but its stage ${stage} can still be given cores.`;
         }
-      }
-    }),
+      }),
+    ),
   ],
 });
 

@@ -5,11 +5,12 @@ import type { LossReason, TaskEndReason } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { TaskFate } from "../../model/kernel/state/executor.ts";
 import type { Attempt, ExecutorWorld, TaskSetManager, World } from "../../model/world.ts";
-import { invariant, never } from "../clause.ts";
+import { invariant, never, type Problems } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { type Assigned, allows, attempts, executorOf, hasJobs, isDraining } from "./facts.ts";
+import { type Assigned, allows, executorOf, hasJobs, isDraining } from "./facts.ts";
 import { POD_BLAME, POD_CAUSES } from "./kubernetes-clauses.ts";
 import { failedWithoutExit, podIsDeleted, podIsGone } from "./kubernetes-facts.ts";
+import { eachAnnouncedTask, eachAttempt } from "./subjects.ts";
 import { excuseOnYarn, lostAnAm, reasonIsUnknowable, takenByYarn } from "./yarn-facts.ts";
 
 export const fairBlame: SparkInvariant = invariant({
@@ -18,8 +19,11 @@ export const fairBlame: SparkInvariant = invariant({
     "An attempt's end counts as its failure only if the task could have caused it, and always if it reports an exception",
   appliesTo: hasJobs,
   clauses: [
-    never("task-was-stopped", "failure", "A task that Spark stopped counts as failed", (world) =>
-      unfairBlame(world, (_, { info }, host) => {
+    never(
+      "task-was-stopped",
+      "failure",
+      "A task that Spark stopped counts as failed",
+      unfairBlame((world, { info }, host) => {
         // With the executor lost, the driver may never have heard the attempt's own report.
         if (world.scheduler.losses[info.executor]) return undefined;
         const fate = host.executor.fates[info.id];
@@ -30,30 +34,35 @@ export const fairBlame: SparkInvariant = invariant({
         return fate === "refused-while-stopping" ? "a stopping executor refused to start it" : undefined;
       }),
     ),
-    never("executor-was-ended", "failure", "An executor's planned or known end counts against its tasks", (world) =>
-      unfairBlame(world, excuseByLoss),
+    never(
+      "executor-was-ended",
+      "failure",
+      "An executor's planned or known end counts against its tasks",
+      unfairBlame(excuseByLoss),
     ),
     ...POD_BLAME,
-    never("failure-not-counted", "hang", "A failing task is retried without limit", function* (world) {
-      // A zombie retries nothing, and counts nothing.
-      for (const { info } of attempts(world).filter(
-        ({ state, blamed, set }) => state === "failed" && !blamed && !set.isZombie,
-      )) {
+    never(
+      "failure-not-counted",
+      "hang",
+      "A failing task is retried without limit",
+      eachAttempt(({ info, state, blamed, set }, world) => {
+        // A zombie retries nothing, and counts nothing.
+        if (state !== "failed" || blamed || set.isZombie) return;
         if (world.history.tasks[info.id]?.outcomes[0]?.type === "ExceptionFailure")
-          yield `The end of ${info.id} is announced as ExceptionFailure, but no failure is counted.`;
-      }
-    }),
+          return `The end of ${info.id} is announced as ExceptionFailure, but no failure is counted.`;
+      }),
+    ),
   ],
 });
 
 type Excuse = (world: World, attempt: Assigned, host: ExecutorWorld) => string | undefined;
 
-function* unfairBlame(world: World, excuseFor: Excuse): Iterable<string> {
-  for (const attempt of attempts(world)) {
+function unfairBlame(excuseFor: Excuse): Problems {
+  return eachAttempt((attempt, world) => {
     const host = attempt.blamed ? executorOf(world, attempt.info.executor) : undefined;
     const excuse = host && excuseFor(world, attempt, host);
-    if (excuse) yield `A failure is counted against ${attempt.info.id}, although ${excuse}.`;
-  }
+    if (excuse) return `A failure is counted against ${attempt.info.id}, although ${excuse}.`;
+  });
 }
 
 /** What Spark itself did to end the attempt's executor, if that is what ended the attempt. */
@@ -77,22 +86,28 @@ export const trueCause: SparkInvariant = invariant({
   name: "true-cause",
   description: "The reason recorded for an end matches what really ended it, and all components report the same one",
   clauses: [
-    never("task-end", "misreport", "A task's end is reported with the wrong reason", function* (world) {
-      for (const [id, { info, outcomes }] of Object.entries(world.history.tasks)) {
+    never(
+      "task-end",
+      "misreport",
+      "A task's end is reported with the wrong reason",
+      eachAnnouncedTask(({ info, outcomes }, world) => {
         for (const { type } of outcomes) {
           if (type === "ExecutorLostFailure") continue;
-          const fate = executorOf(world, info.executor)?.executor.fates[id];
+          const fate = executorOf(world, info.executor)?.executor.fates[info.id];
           if (fate === undefined || !FATES_BEHIND[type]?.includes(fate))
-            yield `The end of ${id} is announced as ${type}, but it was ${fate ?? "not over"}.`;
+            return `The end of ${info.id} is announced as ${type}, but it was ${fate ?? "not over"}.`;
         }
-      }
-    }),
-    never("killed-by-nobody", "misreport", "A task that nobody killed is reported as killed", function* (world) {
-      for (const [id, { outcomes }] of Object.entries(world.history.tasks)) {
-        if (outcomes.some(({ type }) => type === "TaskKilled") && !wasKilledOrRefused(world, id))
-          yield `The end of ${id} is announced as TaskKilled, but nobody killed it.`;
-      }
-    }),
+      }),
+    ),
+    never(
+      "killed-by-nobody",
+      "misreport",
+      "A task that nobody killed is reported as killed",
+      eachAnnouncedTask(({ info, outcomes }, world) => {
+        if (outcomes.some(({ type }) => type === "TaskKilled") && !wasKilledOrRefused(world, info.id))
+          return `The end of ${info.id} is announced as TaskKilled, but nobody killed it.`;
+      }),
+    ),
     never("fetch-failure", "failure", "A fetch fails although its server is well", needlessFetchFailures),
     never("reasons-differ", "misreport", "Spark gives two reasons for one executor's end", function* (world) {
       for (const { executor, reason, said } of announcedRemovals(world)) {

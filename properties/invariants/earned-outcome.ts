@@ -14,9 +14,11 @@ import {
   hasJobs,
   isComputed,
   jobsOfStage,
+  keyOf,
   servesLiveJob,
   specOfJob,
 } from "./facts.ts";
+import { eachTaskSet } from "./subjects.ts";
 
 export const earnedOutcome: SparkInvariant = invariant({
   name: "earned-outcome",
@@ -80,23 +82,26 @@ export const earnedOutcome: SparkInvariant = invariant({
           yield `Every result of job ${job} has been taken in, but the job has not succeeded.`;
       }
     }),
-    never("job-failure-withheld", "hang", "A job goes on past a failure limit", function* (world) {
-      const { maxTaskFailures, maxStageAttempts } = world.settings;
-      for (const [key, { stage, output, attempt, tasks, priority: job }] of Object.entries(world.scheduler.taskSets)) {
+    never(
+      "job-failure-withheld",
+      "hang",
+      "A job goes on past a failure limit",
+      eachTaskSet((set, world) => {
+        const { stage, output, attempt, tasks, priority: job } = set;
+        const { maxTaskFailures, maxStageAttempts } = world.settings;
         // A map stage's count starts again when it succeeds.
         if (
           "job" in output &&
           attempt >= maxStageAttempts &&
           attempt - excusedFailures(world, stage) >= maxStageAttempts
         )
-          yield `Stage ${key} is past the limit on stage attempts.`;
+          return `Stage ${keyOf(set)} is past the limit on stage attempts.`;
         // An abort spares the jobs of a map stage that another attempt has completed.
-        if (!tasks.some(({ failures }) => failures >= maxTaskFailures) || ("shuffle" in output && attempt > 0))
-          continue;
+        if (!tasks.some(({ failures }) => failures >= maxTaskFailures) || ("shuffle" in output && attempt > 0)) return;
         if (world.callers[job] === "waiting" && world.dagEvents.length === 0 && isSettled(world))
-          yield `A task of stage ${key} has used up its failures, but job ${job} has not failed.`;
-      }
-    }),
+          return `A task of stage ${keyOf(set)} has used up its failures, but job ${job} has not failed.`;
+      }),
+    ),
     never("stage-success-withheld", "hang", "A stage stays active after all its tasks succeeded", function* (world) {
       // A loss makes finished tasks pending again.
       if (Object.keys(world.scheduler.losses).length > 0) return;

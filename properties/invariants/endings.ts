@@ -22,6 +22,7 @@ import {
   specOfJob,
 } from "./facts.ts";
 import { goesWithItsPod, podIsUnneeded } from "./kubernetes-facts.ts";
+import { eachAttempt } from "./subjects.ts";
 import { containerIsEnding, lostAnAm, takenByYarn } from "./yarn-facts.ts";
 
 export const earnedKill: SparkInvariant = invariant({
@@ -47,20 +48,32 @@ export const earnedKill: SparkInvariant = invariant({
         }
       }
     }),
-    never("driver-kills", "failure", "A task that a running job needs is killed", function* (world) {
-      for (const { info } of killedForTheirJobs(world)) {
-        if (servesLiveJob(world, info.stage)) yield `The driver killed ${info.id}, which a live job needs.`;
-      }
-    }),
-    never("driver-interrupts", "failure", "A task is interrupted against interruptOnCancel", function* (world) {
-      const wantsInterrupt = (job: number): boolean =>
-        specOfJob(world, job).interruptOnCancel ?? world.settings.interruptOnCancel;
-      if (!attempts(world).some(({ kill }) => kill === "interrupt")) return;
-      for (const { info, kill } of killedForTheirJobs(world)) {
-        if (kill === "interrupt" && !jobsOfStage(world, info.stage).some(wantsInterrupt))
-          yield `The driver interrupts ${info.id}, though no job asked for that.`;
-      }
-    }),
+    never(
+      "driver-kills",
+      "failure",
+      "A task that a running job needs is killed",
+      eachAttempt((attempt, world) => {
+        const { id, stage } = attempt.info;
+        if (attempt.kill && servesLiveJob(world, stage) && wasKilledForItsJobs(world, attempt))
+          return `The driver killed ${id}, which a live job needs.`;
+      }),
+    ),
+    never(
+      "driver-interrupts",
+      "failure",
+      "A task is interrupted against interruptOnCancel",
+      eachAttempt((attempt, world) => {
+        const { info, kill } = attempt;
+        const wantsInterrupt = (job: number): boolean =>
+          specOfJob(world, job).interruptOnCancel ?? world.settings.interruptOnCancel;
+        if (
+          kill === "interrupt" &&
+          !jobsOfStage(world, info.stage).some(wantsInterrupt) &&
+          wasKilledForItsJobs(world, attempt)
+        )
+          return `The driver interrupts ${info.id}, though no job asked for that.`;
+      }),
+    ),
   ],
 });
 
@@ -68,16 +81,12 @@ function killOf(world: World, task: string): Assigned["kill"] {
   return attempts(world).find(({ info }) => info.id === task)?.kill;
 }
 
-/** Those that neither a user's own kill nor a copy's win accounts for. */
-function killedForTheirJobs(world: World): Assigned[] {
-  if (allows(world.scope, "killTaskAttempt")) return [];
-  return attempts(world).filter(
-    ({ info, kill, set }) =>
-      kill &&
-      // A handler that is under way kills first, and tells the job's caller last.
-      world.dag.effects.length === 0 &&
-      !attemptsAt(set, info.index).some((other) => other.info.id !== info.id && won(world, set, other.info)),
-  );
+/** Whether neither a user's own kill nor a copy's win accounts for a killed attempt. */
+function wasKilledForItsJobs(world: World, { info, set }: Assigned): boolean {
+  if (allows(world.scope, "killTaskAttempt")) return false;
+  // A handler that is under way kills first, and tells the job's caller last.
+  if (world.dag.effects.length > 0) return false;
+  return !attemptsAt(set, info.index).some((other) => other.info.id !== info.id && won(world, set, other.info));
 }
 
 /** An attempt that had already been given up wins nothing, if what it wrote went with its executor. */

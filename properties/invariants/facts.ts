@@ -15,7 +15,7 @@ export interface Assigned extends Attempt {
 }
 
 // Many clauses ask for one fact, and equal values in a state are the same frozen object.
-const attemptsOfSet = memoised((set: TaskSetManager): readonly Assigned[] =>
+export const attemptsOfSet: (set: TaskSetManager) => readonly Assigned[] = memoised((set) =>
   Object.values(set.attempts).map((attempt) => ({ set, ...attempt })),
 );
 const attemptsIn = memoised((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
@@ -25,6 +25,11 @@ const attemptsIn = memoised((taskSets: Scheduler["taskSets"]): readonly Assigned
 /** Every attempt that the driver ever assigned. */
 export function attempts({ scheduler }: World): readonly Assigned[] {
   return attemptsIn(scheduler.taskSets);
+}
+
+/** "1.0" */
+export function keyOf({ stage, attempt }: TaskSetManager): string {
+  return attemptKey(stage, attempt);
 }
 
 export interface ScheduledTask {
@@ -37,21 +42,13 @@ export interface ScheduledTask {
   readonly running: readonly Attempt[];
 }
 
-const tasksOfSet = memoised((set: TaskSetManager): readonly ScheduledTask[] =>
+export const tasksOfSet: (set: TaskSetManager) => readonly ScheduledTask[] = memoised((set) =>
   set.tasks.map((task, index) => {
     const tried = attemptsAt(set, index);
     const running = tried.filter(({ state }) => state === "running");
-    return { name: `Task ${index} of stage ${attemptKey(set.stage, set.attempt)}`, set, index, task, tried, running };
+    return { name: `Task ${index} of stage ${keyOf(set)}`, set, index, task, tried, running };
   }),
 );
-const tasksIn = memoised((taskSets: Scheduler["taskSets"]): readonly ScheduledTask[] =>
-  Object.values(taskSets).flatMap(tasksOfSet),
-);
-
-/** Every task of every stage attempt so far. */
-export function scheduledTasks({ scheduler }: World): readonly ScheduledTask[] {
-  return tasksIn(scheduler.taskSets);
-}
 
 /** The task threads that are using a core. */
 export function runners({ executors }: World): (TaskRunner & { id: TaskId; executor: ExecutorWorld })[] {

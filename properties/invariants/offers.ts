@@ -4,46 +4,53 @@ import { specOf } from "../../model/kernel/layout.ts";
 import type { Attempt, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { deservesCopy, driverIsUp, hasJobs, type ScheduledTask, scheduledTasks } from "./facts.ts";
+import { deservesCopy, driverIsUp, hasJobs, type ScheduledTask } from "./facts.ts";
+import { eachTask, eachTaskSet } from "./subjects.ts";
 
 export const fairOffers: SparkInvariant = invariant({
   name: "fair-offers",
   description: "Earlier jobs get cores first, and at rest none is free while a task or its copy could use it",
   appliesTo: hasJobs,
   clauses: [
-    never("job-passed-over", "waste", "A later job takes a core ahead of an earlier one", function* (world) {
-      const sets = liveTaskSets(world.scheduler);
-      const passedOver = sets.filter(
-        (set) =>
-          !set.isZombie &&
-          cameWithItsJob(world, set) &&
-          new Set(Object.values(set.attempts).map(({ info }) => info.index)).size < set.tasks.length,
-      );
-      for (const { stage, priority } of passedOver) {
-        const later = sets.find(
-          (set) => set.priority > priority && set.stage > stage && Object.keys(set.attempts).length > 0,
+    never(
+      "job-passed-over",
+      "waste",
+      "A later job takes a core ahead of an earlier one",
+      eachTaskSet((set, world) => {
+        const tried = new Set(Object.values(set.attempts).map(({ info }) => info.index));
+        if (set.isZombie || set.removed || tried.size >= set.tasks.length || !cameWithItsJob(world, set)) return;
+        const later = liveTaskSets(world.scheduler).find(
+          ({ priority, stage, attempts }) =>
+            priority > set.priority && stage > set.stage && Object.keys(attempts).length > 0,
         );
-        if (later) yield `Job ${later.priority} got a core, while a task of job ${priority} had yet to get one.`;
-      }
-    }),
-    neverForGood("task-waits", "waste", "A task waits although a core is free", function* (world) {
-      for (const { name, running } of unfinishedTasks(world)) {
-        const [free] = running.length === 0 ? withFreeCore(world) : [];
-        if (free) yield `${name} waits, though ${free} has a free core.`;
-      }
-    }),
-    neverForGood("no-copy", "waste", "A slow task gets no copy although a core is free", function* (world) {
-      for (const { name, set, task, tried, running } of unfinishedTasks(world)) {
-        if (running.length !== 1 || !deservesCopy(world, set, task.partition)) continue;
+        if (later) return `Job ${later.priority} got a core, while a task of job ${set.priority} had yet to get one.`;
+      }),
+    ),
+    neverForGood(
+      "task-waits",
+      "waste",
+      "A task waits although a core is free",
+      eachTask((each, world) => {
+        const [free] = each.running.length === 0 && isUnfinished(world, each) ? withFreeCore(world) : [];
+        if (free) return `${each.name} waits, though ${free} has a free core.`;
+      }),
+    ),
+    neverForGood(
+      "no-copy",
+      "waste",
+      "A slow task gets no copy although a core is free",
+      eachTask((each, world) => {
+        const { name, set, task, tried, running } = each;
+        if (running.length !== 1 || !deservesCopy(world, set, task.partition) || !isUnfinished(world, each)) return;
         const elsewhere = withFreeCore(world).find((id) => !ranOn(tried, id));
-        if (elsewhere) yield `${name} is slow and gets no copy, though ${elsewhere} has a free core.`;
-      }
-    }),
+        if (elsewhere) return `${name} is slow and gets no copy, though ${elsewhere} has a free core.`;
+      }),
+    ),
   ],
 });
 
-function unfinishedTasks(world: World): ScheduledTask[] {
-  return scheduledTasks(world).filter(({ set, task }) => !set.isZombie && !task.successful && driverIsUp(world));
+function isUnfinished(world: World, { set, task }: ScheduledTask): boolean {
+  return !set.isZombie && !task.successful && driverIsUp(world);
 }
 
 function withFreeCore({ backend }: World): string[] {

@@ -5,16 +5,20 @@ import type { World } from "../../model/world.ts";
 import { invariant, never, neverOnceWorkEnds } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { jobAnnouncedTwice, stageAnnouncedTwice, taskAnnouncedTwice } from "./announcements.ts";
-import { attempts, driverIsUp, hasJobs, liveJobs } from "./facts.ts";
+import { driverIsUp, hasJobs, liveJobs } from "./facts.ts";
+import { eachAnnouncedTask, eachAttempt } from "./subjects.ts";
 
 export const oneOutcome: SparkInvariant = invariant({
   name: "one-outcome",
   description: "Every attempt, stage attempt and job gets exactly one outcome, announced once and after its start",
   appliesTo: hasJobs,
   clauses: [
-    never("task-twice", "misreport", "A task's start or end is reported twice", function* ({ history }) {
-      for (const [id, task] of Object.entries(history.tasks)) yield taskAnnouncedTwice(id.replace("task ", ""), task);
-    }),
+    never(
+      "task-twice",
+      "misreport",
+      "A task's start or end is reported twice",
+      eachAnnouncedTask((task) => taskAnnouncedTwice(task.info.id.replace("task ", ""), task)),
+    ),
     never("stage-twice", "misreport", "A stage's start or end is reported twice", function* ({ history }) {
       for (const [key, stage] of Object.entries(history.stages)) yield stageAnnouncedTwice(key, stage);
     }),
@@ -28,11 +32,15 @@ export const oneOutcome: SparkInvariant = invariant({
       for (const [key, { submissions }] of Object.entries(history.stages))
         if (submissions < 1) yield `Stage ${key} completed, but was never submitted.`;
     }),
-    neverOnceWorkEnds("task-unended", "hang", "The driver never hears that a task has ended", function* (world) {
-      for (const { info } of driverIsUp(world) ? attempts(world) : []) {
-        if (!world.history.tasks[info.id]?.outcomes.length) yield `The driver never hears how ${info.id} ended.`;
-      }
-    }),
+    neverOnceWorkEnds(
+      "task-unended",
+      "hang",
+      "The driver never hears that a task has ended",
+      eachAttempt(({ info }, world) => {
+        if (driverIsUp(world) && !world.history.tasks[info.id]?.outcomes.length)
+          return `The driver never hears how ${info.id} ended.`;
+      }),
+    ),
     neverOnceWorkEnds("stage-unended", "hang", "A stage never completes", function* (world) {
       for (const [key, { completions }] of Object.entries(world.history.stages))
         if (completions === 0 && canRunTasks(world)) yield `Stage ${key} never completes.`;

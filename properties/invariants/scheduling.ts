@@ -12,10 +12,11 @@ import {
   hasJobs,
   holdersOf,
   isDraining,
+  keyOf,
   outputIsLost,
   type ScheduledTask,
-  scheduledTasks,
 } from "./facts.ts";
+import { eachTask, eachTaskSet } from "./subjects.ts";
 
 export const coherentScheduler: SparkInvariant = invariant({
   name: "coherent-scheduler",
@@ -35,56 +36,84 @@ export const coherentScheduler: SparkInvariant = invariant({
       }
     }),
     never("lock-bypassed", "failure", "Two threads change the task scheduler at once", lockProblems),
-    never("two-task-sets", "failure", "A stage runs two attempts at once", function* ({ scheduler }) {
-      const active = liveTaskSets(scheduler).filter(({ isZombie }) => !isZombie);
-      if (new Set(active.map(({ stage }) => stage)).size < active.length) yield "A stage has two active task sets.";
-    }),
-    never("done-count", "hang", "A stage miscounts its finished tasks", function* ({ scheduler }) {
-      for (const [key, { tasks, tasksSuccessful }] of Object.entries(scheduler.taskSets)) {
-        const done = tasks.filter(({ successful }) => successful).length;
-        if (done !== tasksSuccessful)
-          yield `${done} tasks of stage ${key} are done, but ${tasksSuccessful} are counted.`;
-      }
-    }),
-    never("copies-too-few", "waste", "A running task is not counted, and may be run again", function* (world) {
-      for (const { name, task, running } of scheduledTasks(world)) {
+    never(
+      "two-task-sets",
+      "failure",
+      "A stage runs two attempts at once",
+      eachTaskSet((set, { scheduler }) => {
+        // Of two attempts, one is not the first.
+        if (set.attempt === 0 || set.isZombie || set.removed) return;
+        const active = liveTaskSets(scheduler).filter(({ stage, isZombie }) => stage === set.stage && !isZombie);
+        if (active.length > 1) return "A stage has two active task sets.";
+      }),
+    ),
+    never(
+      "done-count",
+      "hang",
+      "A stage miscounts its finished tasks",
+      eachTaskSet((set) => {
+        const done = set.tasks.filter(({ successful }) => successful).length;
+        if (done !== set.tasksSuccessful)
+          return `${done} tasks of stage ${keyOf(set)} are done, but ${set.tasksSuccessful} are counted.`;
+      }),
+    ),
+    never(
+      "copies-too-few",
+      "waste",
+      "A running task is not counted, and may be run again",
+      eachTask(({ name, task, running }) => {
         if (task.copiesRunning < running.length)
-          yield `${name} has ${running.length} copies running, but ${task.copiesRunning} counted.`;
-      }
-    }),
-    never("copies-too-many", "hang", "A failed task counts as running, and is not retried", function* (world) {
-      for (const { name, task, tried } of scheduledTasks(world)) {
+          return `${name} has ${running.length} copies running, but ${task.copiesRunning} counted.`;
+      }),
+    ),
+    never(
+      "copies-too-many",
+      "hang",
+      "A failed task counts as running, and is not retried",
+      eachTask(({ name, task, tried }) => {
         if (task.copiesRunning > tried.filter(({ state }) => state !== "failed").length)
-          yield `${name} has a copy counted that has failed.`;
-      }
-    }),
-    never("failure-count", "failure", "A task's failures are miscounted", function* (world) {
-      for (const { name, task, tried } of scheduledTasks(world)) {
+          return `${name} has a copy counted that has failed.`;
+      }),
+    ),
+    never(
+      "failure-count",
+      "failure",
+      "A task's failures are miscounted",
+      eachTask(({ name, task, tried }) => {
         const blamed = tried.filter((attempt) => attempt.blamed).length;
         const mayBeReset = task.completedElsewhere || tried.some(({ state }) => state === "successful");
         if (task.failures > blamed || (task.failures < blamed && !mayBeReset))
-          yield `${name} has failed ${blamed} times, but ${task.failures} are counted.`;
-      }
-    }),
-    never("done-elsewhere", "failure", "A task that never ran is taken as done", function* (world) {
-      for (const { name, set, task } of scheduledTasks(world)) {
+          return `${name} has failed ${blamed} times, but ${task.failures} are counted.`;
+      }),
+    ),
+    never(
+      "done-elsewhere",
+      "failure",
+      "A task that never ran is taken as done",
+      eachTask(({ name, set, task }, world) => {
         if (task.completedElsewhere && !computedElsewhere(world.scheduler, set, task.partition))
-          yield `${name} is held as done by another stage attempt, which did not compute it.`;
-      }
-    }),
-    never("safe-output-rerun", "failure", "A finished task is run again, though its output is safe", function* (world) {
-      for (const each of scheduledTasks(world)) {
+          return `${name} is held as done by another stage attempt, which did not compute it.`;
+      }),
+    ),
+    never(
+      "safe-output-rerun",
+      "failure",
+      "A finished task is run again, though its output is safe",
+      eachTask((each, world) => {
         const server =
           tracksOutput(each) && !each.task.successful && (serverOf(world, each) ?? newServerOf(world, each));
-        if (server) yield `${each.name} is to run again, but its output is safe on ${server}.`;
-      }
-    }),
-    never("lost-output-kept", "failure", "A task whose output is lost is not run again", function* (world) {
-      for (const each of scheduledTasks(world)) {
+        if (server) return `${each.name} is to run again, but its output is safe on ${server}.`;
+      }),
+    ),
+    never(
+      "lost-output-kept",
+      "failure",
+      "A task whose output is lost is not run again",
+      eachTask((each, world) => {
         if (tracksOutput(each) && each.task.successful && !serverOf(world, each) && !mayBeServed(world, each))
-          yield `${each.name} is held as done, but its output is known to be lost.`;
-      }
-    }),
+          return `${each.name} is held as done, but its output is known to be lost.`;
+      }),
+    ),
   ],
 });
 

@@ -6,15 +6,19 @@ import type { World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { Clause, SparkInvariant } from "../invariant.ts";
 import { driverIsUp, liveJobs } from "./facts.ts";
+import { eachExecutor } from "./subjects.ts";
 
 export const noWaitCycle: SparkInvariant = invariant({
   name: "no-wait-cycle",
   description: "No set of threads waits on itself, even where a timeout would end the wait",
   clauses: [
     never("driver", "hang", "The driver deadlocks", (world) => driverCycles(world).map(deadlock)),
-    never("executor", "hang", "An executor deadlocks", function* ({ executors }) {
-      for (const executor of executors) for (const cycle of executorCycles(executor)) yield deadlock(cycle);
-    }),
+    never(
+      "executor",
+      "hang",
+      "An executor deadlocks",
+      eachExecutor((executor) => executorCycles(executor).map(deadlock)[0]),
+    ),
   ],
 });
 

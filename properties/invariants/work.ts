@@ -9,64 +9,85 @@ import {
   fetchFailures,
   hasJobs,
   isComputed,
+  keyOf,
   outputIsLost,
-  scheduledTasks,
 } from "./facts.ts";
+import { eachTask, eachTaskSet } from "./subjects.ts";
 
 export const noNeedlessWork: SparkInvariant = invariant({
   name: "no-needless-work",
   description: "Work starts only when its input is there, and is repeated only for a reason and within its limit",
   appliesTo: hasJobs,
   clauses: [
-    never("stage-retried", "failure", "A stage is run again though nothing of it was lost", function* (world) {
-      for (const [key, set] of Object.entries(world.scheduler.taskSets)) {
+    never(
+      "stage-retried",
+      "failure",
+      "A stage is run again though nothing of it was lost",
+      eachTaskSet((set, world) => {
         if (set.attempt > 0 && !hasCauseToRetry(world, set))
-          yield `Stage ${key} is a retry, though nothing of it was lost.`;
-      }
-    }),
-    never("past-max-failures", "waste", "A task is retried past spark.task.maxFailures", function* (world) {
-      for (const [key, { isZombie, tasks }] of Object.entries(world.scheduler.taskSets)) {
-        if (!isZombie && tasks.some(({ failures }) => failures >= world.settings.maxTaskFailures))
-          yield `Stage ${key} goes on, though a task has used up its failures.`;
-      }
-    }),
-    never("before-input", "failure", "A stage starts before its input is computed", function* (world) {
-      for (const [key, { output }] of Object.entries(world.scheduler.taskSets)) {
-        for (const shuffle of specOf(world, output).reads ?? []) {
-          if (!isComputed(world, { shuffle })) yield `Stage ${key} was submitted before its input was computed.`;
-        }
-      }
-    }),
-    never("copies-together", "waste", "A task and its copy run on one executor", function* (world) {
-      for (const { name, running } of scheduledTasks(world)) {
+          return `Stage ${keyOf(set)} is a retry, though nothing of it was lost.`;
+      }),
+    ),
+    never(
+      "past-max-failures",
+      "waste",
+      "A task is retried past spark.task.maxFailures",
+      eachTaskSet((set, { settings }) => {
+        if (!set.isZombie && set.tasks.some(({ failures }) => failures >= settings.maxTaskFailures))
+          return `Stage ${keyOf(set)} goes on, though a task has used up its failures.`;
+      }),
+    ),
+    never(
+      "before-input",
+      "failure",
+      "A stage starts before its input is computed",
+      eachTaskSet((set, world) => {
+        if (specOf(world, set.output).reads?.some((shuffle) => !isComputed(world, { shuffle })))
+          return `Stage ${keyOf(set)} was submitted before its input was computed.`;
+      }),
+    ),
+    never(
+      "copies-together",
+      "waste",
+      "A task and its copy run on one executor",
+      eachTask(({ name, running }) => {
         if (running.length > 1 && new Set(running.map(({ info }) => info.executor)).size < running.length)
-          yield `${name} has two copies on one executor.`;
-      }
-    }),
-    never("second-copy", "waste", "A task gets more than one copy", function* (world) {
-      for (const { name, set, index, running } of scheduledTasks(world)) {
-        if (running.length > 2) yield `${name} runs ${running.length} times at once.`;
-        if (running.length === 2 && set.speculatableTasks.includes(index)) yield `${name} is to get a second copy.`;
-      }
-    }),
-    never("task-rerun", "failure", "A task is run again though nothing of it was lost", function* (world) {
-      for (const { name, set, tried } of scheduledTasks(world)) {
+          return `${name} has two copies on one executor.`;
+      }),
+    ),
+    never(
+      "second-copy",
+      "waste",
+      "A task gets more than one copy",
+      eachTask(({ name, set, index, running }) => {
+        if (running.length > 2) return `${name} runs ${running.length} times at once.`;
+        if (running.length === 2 && set.speculatableTasks.includes(index)) return `${name} is to get a second copy.`;
+      }),
+    ),
+    never(
+      "task-rerun",
+      "failure",
+      "A task is run again though nothing of it was lost",
+      eachTask(({ name, set, tried }, world) => {
         const originals = tried.filter(({ info }) => !info.speculative);
-        if (originals.length < 2) continue;
+        if (originals.length < 2) return;
         const kept = originals.filter(
           ({ state, info }) =>
             state === "running" || (!outputIsLost(world, set, info) && announcedSuccess(world, info)),
         );
-        if (kept.length > 1) yield `${name} is run again, though nothing of it was lost.`;
-      }
-    }),
-    never("copy-of-fast-task", "waste", "A task that is not slow gets a copy", function* (world) {
-      for (const { name, set, index, task, tried } of scheduledTasks(world)) {
+        if (kept.length > 1) return `${name} is run again, though nothing of it was lost.`;
+      }),
+    ),
+    never(
+      "copy-of-fast-task",
+      "waste",
+      "A task that is not slow gets a copy",
+      eachTask(({ name, set, index, task, tried }, world) => {
         const speculated = set.speculatableTasks.includes(index) || tried.some(({ info }) => info.speculative);
         if (speculated && !deservesCopy(world, set, task.partition))
-          yield `${name} gets a copy, with nothing to call it slow by.`;
-      }
-    }),
+          return `${name} gets a copy, with nothing to call it slow by.`;
+      }),
+    ),
   ],
 });
 
