@@ -37,7 +37,7 @@ export class Cursor<World = unknown> {
   constructor(machine: Machine<World>) {
     this.machine = machine;
     this.slots = machine.slots;
-    this.extendedState = new Int32Array(machine.slots.sources.length);
+    this.extendedState = new Int32Array(machine.slots.width);
     this.state = this.extendedState.subarray(0, machine.slots.count);
     this.urgent = machine.rulesAt(HOLDS_BACK_LATE);
     this.late = machine.rulesAt(LATE);
@@ -45,7 +45,7 @@ export class Cursor<World = unknown> {
     this.work = machine.rulesAt(WORK);
     this.anytime = machine.rulesAt(PACE_BITS.deadline | WORK | OUTSIDE);
     this.ruleResults = machine.footprints.map(() => NO_RESULT);
-    this.dependencies = new Dependencies(this.extendedState.length, machine.words + machine.ruleWords);
+    this.dependencies = new Dependencies(machine.slots, machine.words + machine.ruleWords);
     this.stale = this.dependencies.stale;
     this.raised = new Int32Array(machine.words);
   }

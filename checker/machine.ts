@@ -81,7 +81,7 @@ export class Machine<World = unknown> {
   private readonly system: System<World>;
   private readonly tracker: ReadTracker;
   private readonly step: RecordedStep;
-  private readonly trees = new DecisionTrees();
+  private readonly trees: DecisionTrees;
   private readonly ruleResults: RuleResult[] = [];
   private readonly transitions: Transition[] = [];
   private readonly ruleTrees: Int32Array;
@@ -91,6 +91,7 @@ export class Machine<World = unknown> {
     this.system = system;
     this.conditions = conditions;
     this.slots = new Slots(system);
+    this.trees = new DecisionTrees(this.slots);
     this.footprints = system.rules.map((rule, index) => footprintOf(rule, index, this.slots));
     this.ruleWords = Math.ceil(system.rules.length / 32);
     this.words = this.ruleWords + Math.ceil(conditions.length / 32);

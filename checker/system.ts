@@ -11,6 +11,8 @@ export interface Part<State = unknown> {
    * every state, which they must not keep or use as a key.
    */
   readonly byField?: boolean;
+  /** With `byField`: the fields that are records with names for keys. Each is a view too, and is cached by entry. */
+  readonly byEntry?: readonly string[];
 }
 
 /** An unbounded FIFO queue of plain JSON messages, empty at the start. */

@@ -128,13 +128,16 @@ function driverParts({ ids, registered, cores, queues, config }: Start): DriverP
       cancelsSeen: [],
     }),
     mapOutputs: part<MapOutputs>("mapOutputs", { epoch: 0, locations: {} }),
-    scheduler: part<Scheduler>("scheduler", {
-      taskSets: {},
-      taskIdToExecutorId: {},
-      executors: Object.fromEntries(registered.map((id) => [id, true])),
-      awaitingLossReason: {},
-      losses: {},
-    }),
+    scheduler: {
+      ...part<Scheduler>("scheduler", {
+        taskSets: {},
+        taskIdToExecutorId: {},
+        executors: Object.fromEntries(registered.map((id) => [id, true])),
+        awaitingLossReason: {},
+        losses: {},
+      }),
+      byEntry: ["taskSets"],
+    },
     pendingResults: part<PendingResults>("pendingResults", {}),
     backend: part<Backend>("backend", {
       freeCores: Object.fromEntries(registered.map((id) => [id, cores])),
@@ -154,7 +157,7 @@ function driverParts({ ids, registered, cores, queues, config }: Start): DriverP
       stopped: false,
       queues: Object.fromEntries(queues.map((queue) => [queue, { dropped: 0, stopped: false }])),
     }),
-    history: part<Ghost<History>>("history", history),
+    history: { ...part<Ghost<History>>("history", history), byEntry: ["tasks"] },
     statusStore: part<StatusStore>("statusStore", statusStore),
     allocation: part<Allocation>("allocation", {
       target,

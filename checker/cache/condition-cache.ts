@@ -50,7 +50,7 @@ export class ConditionCache<World> {
   /** Where the conditions begin among the answers of `Dependencies`. */
   private readonly firstWord: number;
   private readonly tests: readonly Test<World>[];
-  private readonly trees = new DecisionTrees();
+  private readonly trees: DecisionTrees;
   private readonly lists: (readonly Subject[])[] = [];
   private subjectCount = 0;
 
@@ -60,6 +60,7 @@ export class ConditionCache<World> {
     { slots, tracker, firstWord }: { slots: Slots; tracker: ReadTracker; firstWord: number },
   ) {
     this.slots = slots;
+    this.trees = new DecisionTrees(this.slots);
     this.tracker = tracker;
     this.worldByField = views.byField;
     this.firstWord = firstWord;

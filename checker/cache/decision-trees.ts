@@ -1,6 +1,7 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Dependencies } from "./dependencies.ts";
+import type { Slots } from "./slots.ts";
 
 /**
  * A link to a subtree. Zero is a tree that knows nothing. A negative link is a leaf: the complement of its result.
@@ -11,12 +12,13 @@ export type Tree = number;
 export const UNKNOWN = -1;
 
 /** A node's cells. Its children for the values from `LOWEST` on lie side by side, `SPAN` of them, from `START`. */
-const SLOT = 0;
-const LOWEST = 1;
-const SPAN = 2;
-const START = 3;
-const CHILDREN = 4;
-const NODE_CELLS = 5;
+const READ = 0;
+const SLOT = 1;
+const LOWEST = 2;
+const SPAN = 3;
+const START = 4;
+const CHILDREN = 5;
+const NODE_CELLS = 6;
 
 /** A span may be this many times its children, and this much more. Children outside it go in a hash table. */
 const SPARSENESS = 8;
@@ -30,8 +32,10 @@ const FREE_SPAN = 16;
 export class DecisionTrees {
   private readonly cells = new IntList();
   private readonly outliers = new PairTable();
+  private readonly slots: Slots;
 
-  constructor() {
+  constructor(slots: Slots) {
+    this.slots = slots;
     this.cells.extend(1);
   }
 
@@ -42,7 +46,7 @@ export class DecisionTrees {
   /** The result, or `UNKNOWN`. */
   recall(tree: Tree, state: Int32Array): number {
     let link = tree;
-    while (link > 0) link = this.child(link, state[this.cells.items[link + SLOT] ?? 0] ?? 0);
+    while (link > 0) link = this.child(link, this.slots.numberAt(this.cells.items[link + READ] ?? 0, state));
     return ~link;
   }
 
@@ -55,7 +59,8 @@ export class DecisionTrees {
     while (link > 0) {
       const node = link;
       const slot = cells[node + SLOT] ?? 0;
-      const value = state[slot] ?? 0;
+      const read = cells[node + READ] ?? 0;
+      const value = read === slot ? (state[slot] ?? 0) : this.slots.numberAt(read, state);
       const at = value - (cells[node + LOWEST] ?? 0);
       readers[slot * words + word] = (readers[slot * words + word] ?? 0) | bits;
       link = at >= 0 && at < (cells[node + SPAN] ?? 0) ? (cells[(cells[node + START] ?? 0) + at] ?? 0) : 0;
@@ -68,20 +73,22 @@ export class DecisionTrees {
   learn(tree: Tree, state: Int32Array, reads: readonly number[], result: number): Tree | undefined {
     let known = 0;
     let parent = 0;
+    let value = 0;
     let link = tree;
     for (; link > 0; known++) {
-      const slot = this.cells.at(link + SLOT);
-      if (slot !== reads[known]) return undefined;
+      const read = this.cells.at(link + READ);
+      if (read !== reads[known]) return undefined;
       parent = link;
-      link = this.child(parent, state[slot] ?? 0);
+      value = this.slots.numberAt(read, state);
+      link = this.child(parent, value);
     }
     link = ~result;
     for (let depth = reads.length - 1; depth >= known; depth--) {
-      const slot = reads[depth] ?? 0;
-      link = this.addNode(slot, state[slot] ?? 0, link);
+      const read = reads[depth] ?? 0;
+      link = this.addNode(read, this.slots.numberAt(read, state), link);
     }
     if (known === 0) return link;
-    this.adopt(parent, state[reads[known - 1] ?? 0] ?? 0, link);
+    this.adopt(parent, value, link);
     return tree;
   }
 
@@ -92,10 +99,11 @@ export class DecisionTrees {
     return link !== 0 ? link : this.outliers.get(node, value);
   }
 
-  private addNode(slot: number, value: number, child: Tree): Tree {
+  private addNode(read: number, value: number, child: Tree): Tree {
     const node = this.cells.extend(NODE_CELLS + 1);
     const cells = this.cells.items;
-    cells[node + SLOT] = slot;
+    cells[node + READ] = read;
+    cells[node + SLOT] = this.slots.bases[read] ?? 0;
     cells[node + LOWEST] = value;
     cells[node + SPAN] = cells[node + CHILDREN] = 1;
     cells[node + START] = node + NODE_CELLS;

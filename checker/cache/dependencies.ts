@@ -1,3 +1,5 @@
+import type { Slots } from "./slots.ts";
+
 /**
  * Which answers about one state rest on which slots, and which are out of date. An answer is a rule's moves or a
  * condition's truth, and is known by a number. Sets of answers are bit masks.
@@ -7,18 +9,20 @@ export class Dependencies {
   readonly words: number;
   /** For each slot, a mask of `words` words. */
   readonly readers: Int32Array;
+  private readonly bases: readonly number[];
 
-  constructor(slotCount: number, words: number) {
+  constructor({ width, bases }: Slots, words: number) {
+    this.bases = bases;
     this.words = words;
     this.stale = new Int32Array(words).fill(-1);
-    this.readers = new Int32Array(slotCount * words);
+    this.readers = new Int32Array(width * words);
   }
 
-  /** The answers that are these bits of this word rest on the slots. */
-  note(slots: readonly number[], word: number, bits: number): void {
-    const { readers, words } = this;
-    for (let at = 0; at < slots.length; at++) {
-      const cell = (slots[at] ?? 0) * words + word;
+  /** The answers that are these bits of this word rest on the reads. */
+  note(reads: readonly number[], word: number, bits: number): void {
+    const { readers, words, bases } = this;
+    for (let at = 0; at < reads.length; at++) {
+      const cell = (bases[reads[at] ?? 0] ?? 0) * words + word;
       readers[cell] = (readers[cell] ?? 0) | bits;
     }
   }

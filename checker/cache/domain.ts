@@ -17,6 +17,15 @@ export class Domain {
     const earlier = before === undefined ? undefined : this.ids[before];
     const id = this.values.intern(content, earlier);
     if (id === earlier && before !== undefined) return before;
+    return this.numberOfId(id);
+  }
+
+  /** The number of a record with one entry changed. The key and its value are ids among all values. */
+  withEntry(before: number, key: number, value: number): number {
+    return this.numberOfId(this.values.withEntry(this.ids[before] ?? 0, key, value));
+  }
+
+  private numberOfId(id: number): number {
     const known = this.numbers.get(id);
     if (known !== undefined) return known;
     this.numbers.set(id, this.ids.length);

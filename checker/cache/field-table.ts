@@ -10,13 +10,18 @@ const LAST_AFTER = 1;
 const LENGTH = 2;
 const CHANGES = 3;
 
+/** In a change, it stands where an entry's key would. */
+export const WHOLE = -1;
+
 /**
  * The values of a part that is cached by field, each as a row of its fields' numbers. There is a field for each key of
  * the initial value, and a last one, the rest, which is an object of all other keys.
  */
 export class FieldTable {
   readonly keys: readonly string[];
-  readonly fieldsByKey: ReadonlyMap<string | symbol, number>;
+  readonly fieldsByKey: ReadonlyMap<string, number>;
+  /** By field: whether it is cached by entry. */
+  readonly isRecord: readonly boolean[];
   readonly domains: readonly Domain[];
   /** The slot of the first field. The others follow it. */
   readonly firstSlot: number;
@@ -30,12 +35,13 @@ export class FieldTable {
   private table = new Int32Array(16);
   private size = 0;
 
-  constructor(values: Values, initial: object, firstSlot: number) {
+  constructor(values: Values, initial: object, firstSlot: number, records: readonly string[] = []) {
     this.values = values;
     this.keys = Object.keys(initial);
     this.fieldsByKey = new Map(this.keys.map((key, field) => [key, field]));
     this.width = this.keys.length + 1;
     this.domains = Array.from({ length: this.width }, () => new Domain(values));
+    this.isRecord = this.domains.map((_, field) => records.includes(this.keys[field] ?? ""));
     this.firstSlot = firstSlot;
   }
 
@@ -58,7 +64,7 @@ export class FieldTable {
     return this.numberLastRow();
   }
 
-  /** Numbers a change, for `after`, from pairs of a field and its new number. */
+  /** Numbers a change, for `after`, from triples: a field, `WHOLE` and its new number, or else what `withEntry` takes. */
   edit(changes: readonly number[]): number {
     const start = this.edits.extend(CHANGES + changes.length);
     const edits = this.edits.items;
@@ -76,7 +82,13 @@ export class FieldTable {
     const rows = this.rows.items;
     for (let field = 0; field < width; field++) rows[row + field] = rows[before * width + field] ?? 0;
     const end = edit + CHANGES + (edits[edit + LENGTH] ?? 0);
-    for (let at = edit + CHANGES; at < end; at += 2) rows[row + (edits[at] ?? 0)] = edits[at + 1] ?? 0;
+    for (let at = edit + CHANGES; at < end; at += 3) {
+      const field = edits[at] ?? 0;
+      const key = edits[at + 1] ?? 0;
+      const value = edits[at + 2] ?? 0;
+      rows[row + field] =
+        key === WHOLE ? value : (this.domains[field]?.withEntry(rows[row + field] ?? 0, key, value) ?? 0);
+    }
     const after = this.numberLastRow();
     edits[edit + LAST_BEFORE] = before;
     edits[edit + LAST_AFTER] = after;

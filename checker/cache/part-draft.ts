@@ -1,9 +1,11 @@
 import { current, Immer, isDraft } from "immer";
+import type { Project } from "../projection.ts";
 import type { Domain } from "./domain.ts";
-import type { FieldTable } from "./field-table.ts";
-import { fieldView } from "./field-view.ts";
+import { type FieldTable, WHOLE } from "./field-table.ts";
+import { entryAt, keysOf } from "./projections.ts";
 import type { ReadTracker } from "./read-tracker.ts";
 import type { Slots } from "./slots.ts";
+import { type Members, partView, viewOf } from "./views.ts";
 
 // Drafts are never finished: interning reads them, and freezes its own copy.
 const immer = new Immer({ autoFreeze: false });
@@ -60,6 +62,8 @@ class FieldsDraft implements PartDraft {
   private readonly table: FieldTable;
   private readonly view: object;
   private readonly drafts: unknown[];
+  /** By field, if it is cached by entry. */
+  private readonly records: (EntriesDraft | undefined)[];
   private used: number[] = [];
 
   constructor(slots: Slots, tracker: ReadTracker, slot: number, table: FieldTable) {
@@ -67,7 +71,10 @@ class FieldsDraft implements PartDraft {
     this.tracker = tracker;
     this.slot = slot;
     this.table = table;
-    this.view = fieldView(table, this);
+    this.view = partView(table, this);
+    this.records = table.isRecord.map((isRecord, field) =>
+      isRecord ? new EntriesDraft(slots, tracker, table.firstSlot + field) : undefined,
+    );
     this.drafts = table.domains.map(() => UNUSED);
   }
 
@@ -80,7 +87,10 @@ class FieldsDraft implements PartDraft {
   get(field: number): unknown {
     if (this.drafts[field] === UNUSED) {
       const slot = this.table.firstSlot + field;
-      this.set(field, editable(this.slots, this.slots.domain(slot), this.tracker.numberIn(slot)));
+      this.set(
+        field,
+        this.records[field]?.begin() ?? editable(this.slots, this.slots.domain(slot), this.tracker.numberIn(slot)),
+      );
     }
     return this.drafts[field];
   }
@@ -94,12 +104,81 @@ class FieldsDraft implements PartDraft {
     const changes: number[] = [];
     for (let at = 0; at < this.used.length; at++) {
       const field = this.used[at] ?? 0;
+      const record = this.records[field];
+      if (record && record.view === this.drafts[field]) {
+        record.addChanges(field, changes);
+        continue;
+      }
       // Even a field that was only set is read here, since whether it changes depends on what it was.
       const before = this.tracker.numberIn(this.table.firstSlot + field);
       const after = this.slots.domain(this.table.firstSlot + field).number(edited(this.drafts[field]), before);
-      if (after !== before) changes.push(field, after);
+      if (after !== before) changes.push(field, WHOLE, after);
     }
     return changes.length === 0 ? UNCHANGED : this.table.edit(changes);
+  }
+}
+
+/** Copies, and so depends on, only the entries that the move uses. */
+class EntriesDraft implements Members {
+  readonly view = viewOf(this);
+  private readonly slots: Slots;
+  private readonly tracker: ReadTracker;
+  private readonly slot: number;
+  private used: string[] = [];
+  private drafts: unknown[] = [];
+
+  constructor(slots: Slots, tracker: ReadTracker, slot: number) {
+    this.slots = slots;
+    this.tracker = tracker;
+    this.slot = slot;
+  }
+
+  begin(): object {
+    this.used = [];
+    this.drafts = [];
+    return this.view;
+  }
+
+  get(key: string): unknown {
+    const at = this.used.indexOf(key);
+    if (at >= 0) return this.drafts[at];
+    const { read, results } = this.slots.projection(this.slot, entryAt, key);
+    const draft = editable(this.slots, results, this.tracker.numberIn(read));
+    this.set(key, draft);
+    return draft;
+  }
+
+  set(key: string, value: unknown): void {
+    const at = this.used.indexOf(key);
+    this.drafts[at >= 0 ? at : this.used.push(key) - 1] = value;
+  }
+
+  keys(): string[] {
+    const before = this.tracker.project(this.slot, keysOf, undefined) as string[];
+    return [...before, ...this.used.filter((key) => !before.includes(key))];
+  }
+
+  readonly project: Project = (derive, key) => {
+    const { slots, slot, tracker, used, drafts } = this;
+    if (used.length === 0) return tracker.project(slot, derive, key);
+    // An entry that is out may have been edited, so the answer rests on the whole record.
+    const record = { ...slots.content<Record<string, unknown>>(slot, tracker.numberIn(slot)) };
+    used.forEach((name, at) => {
+      if (drafts[at] === undefined) delete record[name];
+      else record[name] = drafts[at];
+    });
+    return derive(record as never, key as never);
+  };
+
+  addChanges(field: number, changes: number[]): void {
+    const { values } = this.slots;
+    for (let at = 0; at < this.used.length; at++) {
+      const key = this.used[at];
+      const { read, results } = this.slots.projection(this.slot, entryAt, key);
+      const before = results.ids[this.tracker.numberIn(read)];
+      const after = values.intern(edited(this.drafts[at]), before);
+      if (after !== before) changes.push(field, values.intern(key), after);
+    }
   }
 }
 

@@ -1,7 +1,9 @@
+import type { Derive } from "../projection.ts";
 import type { Channel, Part, Reader } from "../system.ts";
 import type { FieldTable } from "./field-table.ts";
-import { fieldView } from "./field-view.ts";
+import { entryAt, keysOf } from "./projections.ts";
 import { describeSlot, type Slots } from "./slots.ts";
+import { partView, viewOf } from "./views.ts";
 
 /** The slots that a piece of model code may read, and what to call it when it strays. */
 export interface AllowedReads {
@@ -14,7 +16,8 @@ const NO_READS: readonly number[] = [];
 /** The reader that model code gets. It notes each slot's first read, in order. */
 export class ReadTracker implements Reader {
   private readonly slots: Slots;
-  private readonly readIn: Float64Array;
+  /** By read: the last round that noted it. */
+  private readonly readIn: number[] = [];
   private readonly views: (object | undefined)[];
   private round = 0;
   private state: Int32Array | undefined;
@@ -23,7 +26,6 @@ export class ReadTracker implements Reader {
 
   constructor(slots: Slots) {
     this.slots = slots;
-    this.readIn = new Float64Array(slots.sources.length);
     this.views = slots.fieldTables.map((table) => table && this.viewOf(table));
   }
 
@@ -48,17 +50,23 @@ export class ReadTracker implements Reader {
   /** A reader that gives plain values alone. */
   readonly whole: Reader = { read: (part) => this.content(this.slots.of(part)), queued: this.queued };
 
-  /** Notes a read, and returns the number of the slot's value. */
-  numberIn(slot: number): number {
-    if (!this.state) throw new Error(`The world must read lazily, but it read ${this.describe(slot)} as it was built`);
-    if (this.readIn[slot] !== this.round) {
-      if (this.allowed && !this.allowed.readable.has(this.slots.sources[slot] ?? slot)) {
-        throw new Error(`${this.allowed.title} reads ${this.describe(slot)}, which is outside its footprint`);
+  /** Notes a read, and returns the number that it gives. */
+  numberIn(read: number): number {
+    if (!this.state) throw new Error(`The world must read lazily, but it read ${this.describe(read)} as it was built`);
+    while (read >= this.readIn.length) this.readIn.push(0);
+    if (this.readIn[read] !== this.round) {
+      if (this.allowed && !this.allowed.readable.has(this.slots.sources[read] ?? read)) {
+        throw new Error(`${this.allowed.title} reads ${this.describe(read)}, which is outside its footprint`);
       }
-      this.readIn[slot] = this.round;
-      this.reads.push(slot);
+      this.readIn[read] = this.round;
+      this.reads.push(read);
     }
-    return this.state[slot] ?? 0;
+    return this.slots.numberAt(read, this.state);
+  }
+
+  project(slot: number, derive: Derive, key: unknown): unknown {
+    const { read, results } = this.slots.projection(slot, derive, key);
+    return results.contents[this.numberIn(read)];
   }
 
   private content<Content>(slot: number): Content {
@@ -66,12 +74,18 @@ export class ReadTracker implements Reader {
   }
 
   private viewOf(table: FieldTable): object {
-    const { firstSlot, domains } = table;
-    return fieldView(table, {
-      get: (field) => domains[field]?.contents[this.numberIn(firstSlot + field)],
-      set: () => {
-        throw new TypeError(`${this.describe(firstSlot)} is read only, unless it is edited`);
-      },
+    const { firstSlot, domains, isRecord } = table;
+    const set = (): never => {
+      throw new TypeError(`${this.describe(firstSlot)} is read only, unless it is edited`);
+    };
+    const records = isRecord.map((byEntry, field) => {
+      const project = (derive: Derive, key?: unknown): unknown => this.project(firstSlot + field, derive, key);
+      const keys = (): string[] => project(keysOf) as string[];
+      return byEntry ? viewOf({ get: (key) => project(entryAt, key), set, keys, project }) : undefined;
+    });
+    return partView(table, {
+      get: (field) => records[field] ?? domains[field]?.contents[this.numberIn(firstSlot + field)],
+      set,
     });
   }
 

@@ -1,8 +1,10 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
+import type { Derive } from "../projection.ts";
 import type { Channel, Part, System } from "../system.ts";
 import { Domain } from "./domain.ts";
 import { FieldTable } from "./field-table.ts";
+import { Projection } from "./projections.ts";
 import { Values } from "./values.ts";
 
 /** A global state: for each part and then each channel, the number of its value. All zeros is the initial state. */
@@ -25,7 +27,7 @@ interface QueueEdit {
  * Gives each part and channel a position in the state vector, and numbers the values that appear there.
  *
  * The caches are keyed by an extended state, which goes on with derived slots: the first message of each channel, and
- * each field of the parts that are cached by field.
+ * each field of the parts that are cached by field. A read is such a slot, or past those a projection of one.
  */
 export class Slots {
   readonly all: readonly (Part | Channel)[];
@@ -34,9 +36,16 @@ export class Slots {
   readonly values = new Values();
   /** By part, if it is cached by field. */
   readonly fieldTables: readonly (FieldTable | undefined)[];
-  /** For each slot of the extended state: the part or channel that it is, or is derived from. */
-  readonly sources: readonly number[];
-  /** The same slots' values. A part that is cached by field has its own in its table. */
+  /** The length of an extended state. */
+  readonly width: number;
+  /** By read: the part or channel that it is, or is derived from. */
+  readonly sources: number[];
+  /** By read: the slot that it is, or is a projection of. */
+  readonly bases: number[];
+  private readonly projections: Projection[] = [];
+  /** By slot, then by function and key. */
+  private readonly projectionsOf: Map<Derive, Map<unknown, Projection>>[] = [];
+  /** Each slot's values. A part that is cached by field has its own in its table. */
   private readonly domains: readonly Domain[];
   private readonly positions = new Map<Part | Channel, number>();
   /** By channel and queue, the number of its first message. */
@@ -53,14 +62,16 @@ export class Slots {
     this.heads = channels.map(() => []);
     const sources = [...this.all.keys(), ...channels.map((_, channel) => parts.length + channel)];
     const domains = sources.map(() => new Domain(this.values));
-    this.fieldTables = parts.map(({ byField, initial }, slot) => {
+    this.fieldTables = parts.map(({ byField, byEntry, initial }, slot) => {
       if (!byField) return undefined;
-      const table = new FieldTable(this.values, Object(initial), sources.length);
+      const table = new FieldTable(this.values, Object(initial), sources.length, byEntry);
       sources.push(...table.domains.map(() => slot));
       domains.push(...table.domains);
       return table;
     });
+    this.width = sources.length;
     this.sources = sources;
+    this.bases = [...sources.keys()];
     this.domains = domains;
     this.all.forEach((holder, slot) => {
       if (this.positions.has(holder)) throw new Error(`The system lists ${describeSlot(holder)} twice`);
@@ -70,7 +81,7 @@ export class Slots {
   }
 
   get bytes(): number {
-    const tables = this.fieldTables.reduce((sum, table) => sum + (table?.bytes ?? 0), 0);
+    const tables = [...this.fieldTables, ...this.projections].reduce((sum, table) => sum + (table?.bytes ?? 0), 0);
     return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
   }
 
@@ -88,6 +99,26 @@ export class Slots {
     const domain = this.domains[slot];
     if (!domain) throw new RangeError(`No slot ${slot}`);
     return domain;
+  }
+
+  projection(slot: number, derive: Derive, key: unknown): Projection {
+    const known = this.projectionsOf[slot]?.get(derive)?.get(key);
+    if (known) return known;
+    const projection = new Projection(this.values, this.domain(slot), { read: this.bases.length, slot, derive, key });
+    this.projections.push(projection);
+    this.bases.push(slot);
+    this.sources.push(this.sources[slot] ?? slot);
+    this.projectionsOf[slot] ??= new Map();
+    const byFunction = this.projectionsOf[slot];
+    byFunction.set(derive, (byFunction.get(derive) ?? new Map()).set(key, projection));
+    return projection;
+  }
+
+  /** The number that a read gives in an extended state. */
+  numberAt(read: number, state: Int32Array): number {
+    if (read < this.width) return state[read] ?? 0;
+    const projection = this.projections[read - this.width];
+    return projection ? projection.numberFor(state[projection.slot] ?? 0) : 0;
   }
 
   /** The frozen value behind a number. Only the caller knows its type, from the part or channel that it holds. */

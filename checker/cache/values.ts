@@ -68,6 +68,24 @@ export class Values {
     return this.numberOf(value, before);
   }
 
+  /** An object with one field set, or without it if the value is `undefined`. All three are numbers. */
+  withEntry(object: number, key: number, value: number): number {
+    const { pending, shapes } = this;
+    const name = this.copies[key] as string;
+    const start = this.starts.at(object);
+    const end = start + shapes.at(start - 1);
+    let at = start + 1;
+    while (at < end && this.keyAt(at) < name) at += 2;
+    pending.length = 0;
+    for (let kept = start; kept < at; kept++) pending.push(shapes.at(kept));
+    if (value !== NOTHING) {
+      pending.push(key);
+      pending.push(value);
+    }
+    for (let kept = at < end && shapes.at(at) === key ? at + 2 : at; kept < end; kept++) pending.push(shapes.at(kept));
+    return this.numberOfShape(0);
+  }
+
   private numberOf(value: unknown, before: number): number {
     if (value === this.copies[before]) return before;
     const id = this.known.get(value);

@@ -18,15 +18,17 @@ export class IntList {
   extend(count: number): number {
     const first = this.length;
     this.length += count;
-    if (this.length > this.items.length) {
-      const larger = new Int32Array(Math.max(this.length, this.items.length * 2));
-      larger.set(this.items);
-      this.items = larger;
-    }
+    if (this.length > this.items.length) this.grow();
     return first;
   }
 
   pop(): number {
     return this.at(--this.length);
+  }
+
+  private grow(): void {
+    const larger = new Int32Array(Math.max(this.length, this.items.length * 2));
+    larger.set(this.items);
+    this.items = larger;
   }
 }

@@ -25,7 +25,7 @@ export class RulePatches {
   private readonly slots: Slots;
   private readonly packing: Packing;
   private readonly rows: KeyRows;
-  private readonly trees = new DecisionTrees();
+  private readonly trees: DecisionTrees;
   private readonly roots: Int32Array;
   private readonly patches = new IntList();
   /** By rule, where its patches for the current state start; and a mask of the rules that have any. */
@@ -39,6 +39,7 @@ export class RulePatches {
     this.cursor = orbit.cursor;
     this.machine = machine;
     this.slots = machine.slots;
+    this.trees = new DecisionTrees(this.slots);
     this.packing = packing;
     this.rows = rows;
     this.roots = new Int32Array(machine.footprints.length);

@@ -9,7 +9,7 @@ import type { Context, Layout, View } from "../kernel/layout.ts";
 import type { Backend, DecommissionOrder } from "../kernel/state/driver.ts";
 import type { Config } from "../releases/config.ts";
 import { post } from "../status/listener-bus.ts";
-import { executorLost, isExecutorBusy, liveTaskSets } from "./task-scheduler.ts";
+import { executorLost, isExecutorBusy, setsThatRanOn } from "./task-scheduler.ts";
 
 /** Spark: `isExecutorActive`. Only active executors get offers. */
 export function isExecutorActive(backend: Backend, executor: ExecutorId): boolean {
@@ -82,9 +82,7 @@ export function removeExecutor(context: Context, executor: ExecutorId, raw: Loss
 
   const announced = config.has("SPARK-36614") ? resolved : raw;
   say(`removes ${executor} as "${describeLoss(announced)}"`);
-  const ranTasks = liveTaskSets(context.read(driver.scheduler)).some(({ attempts }) =>
-    Object.values(attempts).some(({ info }) => info.executor === executor),
-  );
+  const ranTasks = setsThatRanOn(context.read(driver.scheduler), executor).length > 0;
   executorLost(context, executor, resolved);
   // The DAG scheduler's thread can announce the lost tasks first. With none there is no race, and no need for a step.
   if (ranTasks) backend.unannounced = { executor, reason: announced };

@@ -1,3 +1,4 @@
+import { valuesOf } from "../kernel/collections.ts";
 import type { ExecutorId } from "../kernel/events.ts";
 import type { Footprint } from "../kernel/footprint.ts";
 import { updateGhost } from "../kernel/ghost.ts";
@@ -59,7 +60,7 @@ export function decommissionExecutorsOnHost(context: Context, executor: Executor
 
 function recordOrder({ driver, read, edit }: Context, executor: ExecutorId): void {
   updateGhost(edit(driver.backend), (facts) => {
-    const assigned = Object.values(read(driver.scheduler).taskSets).flatMap(({ attempts }) => Object.values(attempts));
+    const assigned = valuesOf(read(driver.scheduler).taskSets).flatMap(({ attempts }) => Object.values(attempts));
     const attemptsBefore = assigned.filter(({ info }) => info.executor === executor).length;
     facts.drainOrders = { [executor]: { attemptsBefore }, ...facts.drainOrders };
   });

@@ -9,8 +9,8 @@ import { driverRule } from "../kernel/rule.ts";
 import { REVIVE } from "./actions.ts";
 import { activeExecutors, isExecutorActive } from "./backend.ts";
 import { BACKEND_LOCK, SCHEDULER_LOCK, unlocked } from "./locks.ts";
-import { liveTaskSets, resourceOffers } from "./task-scheduler.ts";
-import { abort, nextTask } from "./task-set-manager.ts";
+import { hasTaskFor, resourceOffers } from "./task-scheduler.ts";
+import { abort } from "./task-set-manager.ts";
 
 export const ENDPOINT_THREAD = "DriverEndpoint";
 
@@ -42,7 +42,8 @@ export function reviveRule(layout: Layout): Rules<typeof REVIVE> {
       if (!endpointIsFree(view)) return [];
       const backend = view.read(driver.backend);
       const wanted = activeExecutors(backend).filter(
-        (executor) => (backend.freeCores[executor] ?? 0) > 0 && hasTaskFor(view, executor),
+        (executor) =>
+          (backend.freeCores[executor] ?? 0) > 0 && hasTaskFor(view.read(driver.scheduler).taskSets, executor),
       );
       if (wanted.length === 0) return [];
       // The others get no task, but the offer makes them known to the task scheduler.
@@ -62,12 +63,8 @@ export function reviveRule(layout: Layout): Rules<typeof REVIVE> {
  * waits, since an offer that finds a newer task is one that `ReviveOffers` can make.
  */
 export function offerFreedCores(context: Context, executor: ExecutorId): void {
-  if (!hasTaskFor(context, executor)) makeOffers(context, [executor]);
+  if (!hasTaskFor(context.read(context.driver.scheduler).taskSets, executor)) makeOffers(context, [executor]);
   else call(context.edit(context.driver.jvm), ENDPOINT_THREAD, { method: "DriverEndpoint.makeOffers", executor });
-}
-
-function hasTaskFor({ driver, read }: View, executor: ExecutorId): boolean {
-  return liveTaskSets(read(driver.scheduler)).some((set) => nextTask(set, executor));
 }
 
 /** Spark: `makeOffers`. Unless both locks are taken first, listing and assigning are two steps. */

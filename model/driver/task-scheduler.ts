@@ -1,5 +1,6 @@
 import type { Draft } from "immer";
-import { entry, removeFrom } from "../kernel/collections.ts";
+import { projection } from "../../checker/projection.ts";
+import { entry, keysOf, removeFrom, valuesOf } from "../kernel/collections.ts";
 import {
   attemptKey,
   type ExecutorId,
@@ -19,26 +20,54 @@ import {
   killTask,
   maybeFinishTaskSet,
   newTaskSetManager,
+  nextTask,
   resourceOffer,
+  stageAttemptOf,
   handleSuccessfulTask as takeInSuccess,
 } from "./task-set-manager.ts";
 
+type TaskSets<Set = TaskSetManager> = Readonly<Record<string, Set>>;
+
 /** Spark: `rootPool.getSortedTaskSetQueue`, in FIFO mode. */
-export function liveTaskSets<Set extends TaskSetManager>(scheduler: { readonly taskSets: Record<string, Set> }): Set[] {
-  return Object.values(scheduler.taskSets)
+function sortedQueue(taskSets: TaskSets): TaskSetManager[] {
+  return Object.values(taskSets)
     .filter(({ removed }) => !removed)
     .sort((left, right) => left.priority - right.priority || left.stage - right.stage || left.attempt - right.attempt);
 }
+
+/** The task sets of that queue which pass a test. The caller is cached by those alone. */
+function queuedSets<Key = void>(
+  test: (set: TaskSetManager, key: Key) => boolean,
+): <Set extends TaskSetManager>(scheduler: { readonly taskSets: TaskSets<Set> }, key: Key) => Set[] {
+  const keysIn = projection((taskSets: TaskSets, key: Key) =>
+    sortedQueue(taskSets)
+      .filter((set) => test(set, key))
+      .map(({ stage, attempt }) => attemptKey(stage, attempt)),
+  );
+  return ({ taskSets }, key) => keysIn(taskSets, key).map((name) => entry(taskSets, name));
+}
+
+export const liveTaskSets = queuedSets(() => true);
+export const setsThatRanOn = queuedSets(({ attempts }, executor: ExecutorId) =>
+  Object.values(attempts).some(({ info }) => info.executor === executor),
+);
+const setsOfStage = queuedSets((set, stage: number) => set.stage === stage);
+const setsWithTasksLeft = queuedSets(
+  ({ isZombie, pendingTasks, speculatableTasks }) => !isZombie && pendingTasks.length + speculatableTasks.length > 0,
+);
+
+export const hasTaskFor: (taskSets: TaskSets, executor: ExecutorId) => boolean = projection((taskSets, executor) =>
+  Object.values(taskSets).some((set) => nextTask(set, executor)),
+);
 
 /** Task sets are kept after their removal, so every attempt that was assigned is found. */
 export function findAttempt<Held extends Attempt, Set extends { readonly attempts: Record<TaskId, Held> }>(
   scheduler: { readonly taskSets: Record<string, Set & { readonly attempts: Record<TaskId, Held> }> },
   task: TaskId,
 ): { set: Set; attempt: Held } {
-  for (const set of Object.values(scheduler.taskSets)) {
-    const attempt = set.attempts[task];
-    if (attempt) return { set, attempt };
-  }
+  const set = scheduler.taskSets[stageAttemptOf(task)];
+  const attempt = set?.attempts[task];
+  if (set && attempt) return { set, attempt };
   throw new Error(`The driver never assigned ${task}`);
 }
 
@@ -46,7 +75,7 @@ export function findAttempt<Held extends Attempt, Set extends { readonly attempt
 export function submitTasks({ driver, edit }: Context, taskSet: TaskSet): void {
   const scheduler = edit(driver.scheduler);
   for (const older of setsOfStage(scheduler, taskSet.stage)) older.isZombie = true;
-  const position = Object.keys(scheduler.taskSets).length;
+  const position = keysOf(scheduler.taskSets).length;
   scheduler.taskSets[attemptKey(taskSet.stage, taskSet.attempt)] = { ...newTaskSetManager(taskSet), position };
 }
 
@@ -95,7 +124,7 @@ export function resourceOffers(
   for (const { executor } of free) scheduler.executors[executor] = true;
 
   const launches: { info: TaskInfo; output: Output }[] = [];
-  for (const set of liveTaskSets(scheduler)) {
+  for (const set of setsWithTasksLeft(scheduler)) {
     for (let before = -1; before < launches.length; ) {
       before = launches.length;
       for (const offer of free.filter(({ cores }) => cores > 0)) {
@@ -145,7 +174,9 @@ export function executorLost(context: Context, executor: ExecutorId, reason: Los
   else {
     delete scheduler.awaitingLossReason[executor];
     // `Pool.executorLost` goes by the order of submission, not by priority.
-    for (const set of liveTaskSets(scheduler).sort((left, right) => (left.position ?? 0) - (right.position ?? 0)))
+    for (const set of setsThatRanOn(scheduler, executor).sort(
+      (left, right) => (left.position ?? 0) - (right.position ?? 0),
+    ))
       failTasksOn(context, set, executor, reason, exitCausedByApp(context, reason));
   }
   const workerLost = reason !== "pending" && isHostLoss(reason);
@@ -161,7 +192,7 @@ export function isExecutorBusy({ driver, config, read }: View, executor: Executo
 
 /** Attempts that have been assigned and whose outcome has not been taken in. */
 export function unfinishedAttempts(scheduler: Scheduler): Attempt[] {
-  return Object.values(scheduler.taskSets).flatMap((set) =>
+  return valuesOf(scheduler.taskSets).flatMap((set) =>
     Object.values(set.attempts).filter(({ state }) => state === "running"),
   );
 }
@@ -171,8 +202,4 @@ function exitCausedByApp({ config, manager }: Context, reason: LossReason): bool
   if (reason.type === "KilledByDriver" || reason.type === "Released" || reason.type === "Decommissioned") return false;
   const reaped = reason.type === "Exited" && reason.code === config.traits.reaperExitCode;
   return !(reaped && config.has("PROPOSED-excuse-reaper-exit")) && manager.exitCausedByApp(reason);
-}
-
-function setsOfStage(scheduler: Draft<Scheduler>, stage: number): Draft<TaskSetManager>[] {
-  return liveTaskSets(scheduler).filter((set) => set.stage === stage);
 }

@@ -6,6 +6,7 @@ import {
   countsTowardsFailures,
   type ExecutorId,
   type TaskEndReason,
+  type TaskId,
   type TaskInfo,
 } from "../kernel/events.ts";
 import { updateGhost, withGhost } from "../kernel/ghost.ts";
@@ -57,6 +58,10 @@ export function nextTask(
 /** Names a task attempt as Spark's logs do: "task 2.0 in stage 1.0". */
 export function attemptId(index: number, attempt: number, stageAttempt: string): string {
   return `task ${index}.${attempt} in stage ${stageAttempt}`;
+}
+
+export function stageAttemptOf(task: TaskId): string {
+  return task.slice(task.lastIndexOf(" ") + 1);
 }
 
 /** Spark: `resourceOffer`. */

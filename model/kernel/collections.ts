@@ -1,4 +1,5 @@
 import { castDraft, current, isDraft } from "immer";
+import { projection } from "../../checker/projection.ts";
 
 /** Sets are sorted arrays, so that equal situations are equal values. */
 export function addTo<Item extends number | string>(set: Item[], item: Item): void {
@@ -16,6 +17,12 @@ export function removeFrom<Item>(list: Item[], item: Item): void {
 export function sortedEntries<Value>(record: Readonly<Record<string, Value>>): [string, Value][] {
   return Object.entries(record).sort(([left], [right]) => (left < right ? -1 : 1));
 }
+
+/** `Object.values`, for reading only. On a view it is one read, and not one for each entry. */
+export const valuesOf: <Value>(record: Readonly<Record<string, Value>>) => readonly Value[] = projection(Object.values);
+
+/** `Object.keys`. On a view it reads no entry. */
+export const keysOf: (record: object) => readonly string[] = projection(Object.keys);
 
 export function range(length: number): number[] {
   return Array.from({ length }, (_, index) => index);

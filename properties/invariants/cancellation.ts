@@ -7,7 +7,6 @@ import type { SparkInvariant } from "../invariant.ts";
 import {
   type Assigned,
   allowsCancel,
-  attempts,
   attemptsAt,
   covers,
   driverIsUp,
@@ -80,29 +79,32 @@ export const noOrphans: SparkInvariant = invariant({
     "At rest, a kill has been issued for every running attempt that serves no live job or that a copy has beaten",
   appliesTo: hasJobs,
   clauses: [
-    neverForGood("serves-no-job", "waste", "A task that no job needs is never killed", function* (world) {
-      for (const { info } of sparedAttempts(world)) {
-        if (!servesLiveJob(world, info.stage)) yield `No live job needs ${info.id}, and nobody killed it.`;
-      }
-    }),
-    neverForGood("beaten-by-copy", "waste", "A task runs on after its copy has won", function* (world) {
-      if (!attempts(world).some(({ info }) => info.speculative)) return;
-      for (const { info, set } of sparedAttempts(world)) {
+    neverForGood(
+      "serves-no-job",
+      "waste",
+      "A task that no job needs is never killed",
+      eachAttempt(({ info, kill }, world) => {
+        if (!kill && !servesLiveJob(world, info.stage) && driverIsUp(world) && isRunning(world, info.id))
+          return `No live job needs ${info.id}, and nobody killed it.`;
+      }),
+    ),
+    neverForGood(
+      "beaten-by-copy",
+      "waste",
+      "A task runs on after its copy has won",
+      eachAttempt(({ info, set, kill }, world) => {
         const beaten = attemptsAt(set, info.index).some(
           (copy) =>
             copy.info.speculative !== info.speculative &&
             copy.state === "successful" &&
             !world.scheduler.losses[copy.info.executor],
         );
-        if (beaten) yield `A copy has beaten ${info.id}, and nobody killed it.`;
-      }
-    }),
+        if (beaten && !kill && driverIsUp(world) && isRunning(world, info.id))
+          return `A copy has beaten ${info.id}, and nobody killed it.`;
+      }),
+    ),
   ],
 });
-
-function sparedAttempts(world: World): Assigned[] {
-  return driverIsUp(world) ? runningAttempts(world).filter(({ kill }) => !kill) : [];
-}
 
 export const cancelIsFinal: SparkInvariant = invariant({
   name: "cancel-is-final",

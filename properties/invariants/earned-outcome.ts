@@ -17,6 +17,7 @@ import {
   keyOf,
   servesLiveJob,
   specOfJob,
+  taskSets,
 } from "./facts.ts";
 import { eachTaskSet } from "./subjects.ts";
 
@@ -41,10 +42,7 @@ export const earnedOutcome: SparkInvariant = invariant({
     }),
     never("job-fails", "failure", "A job fails before any failure limit is reached", function* (world) {
       for (const job of jobsThat(world, "failed")) {
-        if (
-          !Object.values(world.scheduler.taskSets).some((set) => reachedLimit(world, set)) &&
-          !cannotSucceed(world, job)
-        )
+        if (!taskSets(world).some((set) => reachedLimit(world, set)) && !cannotSucceed(world, job))
           yield `Job ${job} failed, though nothing had failed too often.`;
       }
     }),
@@ -73,15 +71,17 @@ export const earnedOutcome: SparkInvariant = invariant({
       }
     }),
     // The other direction. That a cancel ends its jobs is `cancel-is-final`.
-    never("job-success-withheld", "hang", "A job goes on after all its results are in", function* (world) {
-      for (const job of jobsThat(world, "waiting")) {
-        const own = Object.values(world.scheduler.taskSets).filter(
-          ({ output }) => "job" in output && output.job === job,
-        );
+    never(
+      "job-success-withheld",
+      "hang",
+      "A job goes on after all its results are in",
+      eachTaskSet(({ output }, world) => {
+        if (!("job" in output) || world.callers[output.job] !== "waiting" || !isComputed(world, output)) return;
+        const own = taskSets(world).filter((set) => "job" in set.output && set.output.job === output.job);
         if (areAllAccepted(world, own) && isSettled(world))
-          yield `Every result of job ${job} has been taken in, but the job has not succeeded.`;
-      }
-    }),
+          return `Every result of job ${output.job} has been taken in, but the job has not succeeded.`;
+      }),
+    ),
     never(
       "job-failure-withheld",
       "hang",

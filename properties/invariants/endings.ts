@@ -1,8 +1,11 @@
 /** Nothing is ended without a reason. Without these, a Spark that killed everything would keep most other promises. */
 
 import { match } from "ts-pattern";
+import { projection } from "../../checker/projection.ts";
+import { stageAttemptOf } from "../../model/driver/task-set-manager.ts";
+import type { TaskId } from "../../model/kernel/events.ts";
 import type { StopCause } from "../../model/kernel/state/executor.ts";
-import type { ExecutorWorld, World } from "../../model/world.ts";
+import type { ExecutorWorld, Scheduler, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { EXIT_CODE_CLAUSES } from "./exit-codes.ts";
@@ -22,7 +25,7 @@ import {
   specOfJob,
 } from "./facts.ts";
 import { goesWithItsPod, podIsUnneeded } from "./kubernetes-facts.ts";
-import { eachAttempt } from "./subjects.ts";
+import { eachAttempt, eachExecutor } from "./subjects.ts";
 import { containerIsEnding, lostAnAm, takenByYarn } from "./yarn-facts.ts";
 
 export const earnedKill: SparkInvariant = invariant({
@@ -31,23 +34,29 @@ export const earnedKill: SparkInvariant = invariant({
     "A task is killed only if no live job needs it or a user asks, and is interrupted only if that was asked or its copy won",
   appliesTo: hasJobs,
   clauses: [
-    never("executor-kills", "failure", "An executor kills a task unasked", function* (world) {
-      for (const { id, executor } of world.executors) {
+    never(
+      "executor-kills",
+      "failure",
+      "An executor kills a task unasked",
+      eachExecutor(({ id, executor }, world) => {
         const flagged = Object.entries(executor.runningTasks).filter(([, { killed }]) => killed);
         const ended = Object.entries(executor.fates).filter(([, fate]) => fate === "killed");
         for (const [task] of [...flagged, ...ended]) {
-          if (!killOf(world, task)) yield `${id} killed ${task}, though the driver issued no kill.`;
+          if (!killOf(world.scheduler.taskSets, task)) return `${id} killed ${task}, though the driver issued no kill.`;
         }
-      }
-    }),
-    never("executor-interrupts", "failure", "An executor interrupts a task unasked", function* (world) {
-      for (const { id, executor } of world.executors) {
+      }),
+    ),
+    never(
+      "executor-interrupts",
+      "failure",
+      "An executor interrupts a task unasked",
+      eachExecutor(({ id, executor }, world) => {
         for (const [task, { interrupted }] of Object.entries(executor.runningTasks)) {
-          if (interrupted && killOf(world, task) !== "interrupt")
-            yield `${id} interrupted ${task}, though the driver asked for no interrupt.`;
+          if (interrupted && killOf(world.scheduler.taskSets, task) !== "interrupt")
+            return `${id} interrupted ${task}, though the driver asked for no interrupt.`;
         }
-      }
-    }),
+      }),
+    ),
     never(
       "driver-kills",
       "failure",
@@ -77,9 +86,9 @@ export const earnedKill: SparkInvariant = invariant({
   ],
 });
 
-function killOf(world: World, task: string): Assigned["kill"] {
-  return attempts(world).find(({ info }) => info.id === task)?.kill;
-}
+const killOf = projection(
+  (taskSets: Scheduler["taskSets"], task: TaskId) => taskSets[stageAttemptOf(task)]?.attempts[task]?.kill,
+);
 
 /** Whether neither a user's own kill nor a copy's win accounts for a killed attempt. */
 function wasKilledForItsJobs(world: World, { info, set }: Assigned): boolean {

@@ -1,13 +1,15 @@
 /** What is really so in a state, for invariants and witnesses to hold Spark's own records against. */
 
 import { match } from "ts-pattern";
-import { entry, memoised } from "../../model/kernel/collections.ts";
+import { projection } from "../../checker/projection.ts";
+import { entry, memoised, valuesOf } from "../../model/kernel/collections.ts";
 import type { TaskEndReason, TaskId, TaskInfo } from "../../model/kernel/events.ts";
 import { attemptKey, isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { JobProperties, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
 import type { TaskRunner } from "../../model/kernel/state/executor.ts";
+import type { TaskRecord } from "../../model/kernel/state/status.ts";
 import type { Attempt, Dag, ExecutorWorld, Scheduler, TaskSetManager, World } from "../../model/world.ts";
 
 export interface Assigned extends Attempt {
@@ -18,13 +20,20 @@ export interface Assigned extends Attempt {
 export const attemptsOfSet: (set: TaskSetManager) => readonly Assigned[] = memoised((set) =>
   Object.values(set.attempts).map((attempt) => ({ set, ...attempt })),
 );
-const attemptsIn = memoised((taskSets: Scheduler["taskSets"]): readonly Assigned[] =>
-  Object.values(taskSets).flatMap(attemptsOfSet),
-);
+
+/** Every stage attempt so far. */
+export function taskSets({ scheduler }: World): readonly TaskSetManager[] {
+  return valuesOf(scheduler.taskSets);
+}
+
+/** What listeners were told of each attempt. */
+export function announcedTasks({ history }: World): readonly TaskRecord[] {
+  return valuesOf(history.tasks);
+}
 
 /** Every attempt that the driver ever assigned. */
-export function attempts({ scheduler }: World): readonly Assigned[] {
-  return attemptsIn(scheduler.taskSets);
+export function attempts(world: World): readonly Assigned[] {
+  return taskSets(world).flatMap(attemptsOfSet);
 }
 
 /** "1.0" */
@@ -67,7 +76,7 @@ export function runningAttempts(world: World): Assigned[] {
 /** How many tasks wait for a core, and how many speculative copies do. */
 export function waitingTasks({ scheduler }: World): { pending: number; copies: number } {
   const waiting = { pending: 0, copies: 0 };
-  for (const { tasks, speculatableTasks, isZombie } of Object.values(scheduler.taskSets)) {
+  for (const { tasks, speculatableTasks, isZombie } of valuesOf(scheduler.taskSets)) {
     for (const [index, { successful, copiesRunning }] of tasks.entries()) {
       if (isZombie || successful) continue;
       if (copiesRunning === 0) waiting.pending += 1;
@@ -153,7 +162,7 @@ export function hasStatusStore({ queues = [] }: Scope): boolean {
 
 type FetchFailure = Extract<TaskEndReason, { type: "FetchFailed" }> & { readonly info: TaskInfo };
 
-const fetchFailuresIn = memoised((tasks: World["history"]["tasks"]): readonly FetchFailure[] =>
+const fetchFailuresIn = projection((tasks: World["history"]["tasks"]): readonly FetchFailure[] =>
   Object.values(tasks).flatMap(({ info, outcomes }) =>
     outcomes.flatMap((outcome) => (outcome.type === "FetchFailed" ? [{ ...outcome, info }] : [])),
   ),
@@ -181,9 +190,25 @@ export const computedPartitions: (set: TaskSetManager) => readonly number[] = me
 
 /** Whether each partition has been computed at some time, by any stage attempt. */
 export function isComputed(world: World, output: TaskSetManager["output"]): boolean {
-  const nameOf = (each: typeof output): number | string => ("job" in each ? each.job : each.shuffle);
-  const writers = Object.values(world.scheduler.taskSets).filter((set) => nameOf(set.output) === nameOf(output));
-  return new Set(writers.flatMap(computedPartitions)).size === specOf(world, output).tasks;
+  return (
+    (partitionsComputed(world.scheduler.taskSets).find(({ output: name }) => name === nameOf(output))?.count ?? 0) ===
+    specOf(world, output).tasks
+  );
+}
+
+const partitionsComputed = projection((taskSets: Scheduler["taskSets"]) => {
+  const byOutput = new Map<number | string, Set<number>>();
+  for (const set of Object.values(taskSets)) {
+    for (const partition of computedPartitions(set)) {
+      const name = nameOf(set.output);
+      byOutput.set(name, (byOutput.get(name) ?? new Set()).add(partition));
+    }
+  }
+  return [...byOutput].map(([output, { size }]) => ({ output, count: size }));
+});
+
+function nameOf(output: TaskSetManager["output"]): number | string {
+  return "job" in output ? output.job : output.shuffle;
 }
 
 /** A success that follows another outcome of the same attempt is for `one-outcome` to judge. */

@@ -8,7 +8,16 @@ import type { World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { Clause, SparkInvariant } from "../invariant.ts";
 import { negativeCount } from "./announcements.ts";
-import { allocatesDynamically, driverIsUp, executorOf, hasJobs, hasStatusStore, waitingTasks } from "./facts.ts";
+import {
+  allocatesDynamically,
+  announcedTasks,
+  driverIsUp,
+  executorOf,
+  hasJobs,
+  hasStatusStore,
+  taskSets,
+  waitingTasks,
+} from "./facts.ts";
 
 const UI_CLAUSES: readonly Clause[] = [
   never("ui-negative", "misreport", "The UI shows a negative number of tasks", function* (world) {
@@ -25,7 +34,7 @@ const UI_CLAUSES: readonly Clause[] = [
   neverForGood("ui-ended-tasks", "misreport", "The UI miscounts completed, killed or failed tasks", function* (world) {
     if (!hasCaughtUp(world, "appStatus")) return;
     for (const { subject, counts, owns } of statusRows(world)) {
-      const ends = Object.values(world.history.tasks).flatMap(({ info, outcomes }) => (owns(info) ? outcomes : []));
+      const ends = announcedTasks(world).flatMap(({ info, outcomes }) => (owns(info) ? outcomes : []));
       const truth = {
         completedTasks: ends.filter(({ type }) => type === "Success").length,
         killedTasks: ends.filter(({ type }) => type === "TaskKilled" || type === "TaskCommitDenied").length,
@@ -52,7 +61,7 @@ const UI_CLAUSES: readonly Clause[] = [
   neverForGood("ui-total-tasks", "misreport", "The UI miscounts the tasks that an executor ran", function* (world) {
     if (!hasCaughtUp(world, "appStatus")) return;
     for (const { id, totalTasks } of allExecutors(world.statusStore)) {
-      const started = Object.values(world.history.tasks).filter(({ info }) => info.executor === id).length;
+      const started = announcedTasks(world).filter(({ info }) => info.executor === id).length;
       if (totalTasks !== started) yield `The row of ${id} shows ${totalTasks} for totalTasks, but has ${started}.`;
     }
   }),
@@ -95,7 +104,7 @@ const ALLOCATION_CLAUSES: readonly Clause[] = [
     const counted = pendingTasks(world.allocation);
     const { pending, copies } = waitingTasks(world);
     // The listener is not told that a copy, or an earlier stage attempt, has made a task needless.
-    const mayCountMore = Object.values(world.scheduler.taskSets).some(
+    const mayCountMore = taskSets(world).some(
       ({ attempt, attempts }) => attempt > 0 || Object.values(attempts).some(({ info }) => info.speculative),
     );
     if (counted < pending + copies || (counted > pending + copies && !mayCountMore))

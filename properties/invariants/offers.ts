@@ -4,7 +4,7 @@ import { specOf } from "../../model/kernel/layout.ts";
 import type { Attempt, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { deservesCopy, driverIsUp, hasJobs, type ScheduledTask } from "./facts.ts";
+import { deservesCopy, driverIsUp, hasJobs, type ScheduledTask, taskSets } from "./facts.ts";
 import { eachTask, eachTaskSet } from "./subjects.ts";
 
 export const fairOffers: SparkInvariant = invariant({
@@ -61,7 +61,7 @@ function withFreeCore({ backend }: World): string[] {
 function cameWithItsJob(world: World, { stage, attempt, output }: TaskSetManager): boolean {
   if (attempt > 0 || specOf(world, output).reads?.length) return false;
   if (!("shuffle" in output)) return true;
-  return !Object.values(world.scheduler.taskSets).some(
+  return !taskSets(world).some(
     (other) => other.stage < stage && "shuffle" in other.output && other.output.shuffle === output.shuffle,
   );
 }

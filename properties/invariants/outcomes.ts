@@ -5,7 +5,7 @@ import type { World } from "../../model/world.ts";
 import { invariant, never, neverOnceWorkEnds } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { jobAnnouncedTwice, stageAnnouncedTwice, taskAnnouncedTwice } from "./announcements.ts";
-import { driverIsUp, hasJobs, liveJobs } from "./facts.ts";
+import { announcedTasks, driverIsUp, hasJobs, liveJobs } from "./facts.ts";
 import { eachAnnouncedTask, eachAttempt } from "./subjects.ts";
 
 export const oneOutcome: SparkInvariant = invariant({
@@ -26,10 +26,10 @@ export const oneOutcome: SparkInvariant = invariant({
       for (const [id, job] of Object.entries(history.jobs)) yield jobAnnouncedTwice(id, job);
     }),
     // Not among the tests that `audit` shares, as a log may have dropped the event.
-    never("end-before-start", "misreport", "A task or stage ends before it starts", function* ({ history }) {
-      for (const [id, { starts }] of Object.entries(history.tasks))
-        if (starts < 1) yield `The end of ${id} is announced before its start.`;
-      for (const [key, { submissions }] of Object.entries(history.stages))
+    never("end-before-start", "misreport", "A task or stage ends before it starts", function* (world) {
+      for (const { info, starts } of announcedTasks(world))
+        if (starts < 1) yield `The end of ${info.id} is announced before its start.`;
+      for (const [key, { submissions }] of Object.entries(world.history.stages))
         if (submissions < 1) yield `Stage ${key} completed, but was never submitted.`;
     }),
     neverOnceWorkEnds(

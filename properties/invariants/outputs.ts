@@ -1,15 +1,19 @@
+import { projection } from "../../checker/projection.ts";
+import { memoised } from "../../model/kernel/collections.ts";
 import { attemptKey, type ExecutorId, isHostLoss, type TaskInfo } from "../../model/kernel/events.ts";
-import type { TaskSetManager, World } from "../../model/world.ts";
+import type { Scheduler, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { announcedSuccess, attempts, fetchFailures, holdersOf } from "./facts.ts";
+import { announcedSuccess, fetchFailures, holdersOf } from "./facts.ts";
 
 interface Written {
   readonly shuffle: string;
   readonly partition: number;
   readonly server: ExecutorId;
-  readonly set: TaskSetManager;
   readonly info: TaskInfo;
+  /** Its task set's epoch, and whether a success there may have followed a loss. */
+  readonly epoch: number;
+  readonly mayBeLate: boolean;
 }
 
 export const soundMapOutputs: SparkInvariant = invariant({
@@ -44,44 +48,61 @@ export const soundMapOutputs: SparkInvariant = invariant({
 
 /** What the map output tracker lists, each with the attempts that wrote it there. */
 function* listedOutputs(world: World): Iterable<{ listing: string; copies: Written[] }> {
+  let written: readonly Written[] | undefined;
   for (const [shuffle, servers] of Object.entries(world.mapOutputs.locations)) {
     for (const [partition, server] of Object.entries(servers)) {
-      const copies = copiesOf(writtenOutputs(world), shuffle, Number(partition));
+      written ??= writtenOutputs(world);
+      const copies = copiesOf(written, shuffle, Number(partition));
       const listing = `Output ${partition} of ${shuffle} is listed on ${server}`;
       yield { listing, copies: copies.filter((copy) => copy.server === server) };
     }
   }
 }
 
-function writtenOutputs(world: World): Written[] {
-  return attempts(world).flatMap(({ info, state, set }) => {
-    const partition = set.tasks[info.index]?.partition;
-    if (state !== "successful" || !("shuffle" in set.output) || partition === undefined) return [];
-    const { shuffle } = set.output;
-    const servers = [info.executor, ...holdersOf(world, info).map(({ id }) => id)];
-    return servers.map((server) => ({ shuffle, partition, server, set, info }));
+const outputsAsWritten = projection((taskSets: Scheduler["taskSets"]): readonly Written[] =>
+  Object.values(taskSets).flatMap(outputsOfSet),
+);
+
+const outputsOfSet = memoised(({ attempts, tasks, output, epoch }: TaskSetManager): readonly Written[] => {
+  const tried = Object.values(attempts);
+  const mayBeLate = tried.some(({ state, succeededLate }) => state === "failed" || succeededLate);
+  return tried.flatMap(({ info, state }) => {
+    const partition = tasks[info.index]?.partition;
+    if (state !== "successful" || !("shuffle" in output) || partition === undefined) return [];
+    return [{ shuffle: output.shuffle, partition, server: info.executor, info, epoch, mayBeLate }];
   });
+});
+
+/** Each output where it was written, and wherever it was sent since. */
+function writtenOutputs(world: World): readonly Written[] {
+  return outputsAsWritten(world.scheduler.taskSets).flatMap((written) => [
+    written,
+    ...holdersOf(world, written.info).map(({ id }) => ({ ...written, server: id })),
+  ]);
 }
+
+const stageAttempts = projection((taskSets: Scheduler["taskSets"]) =>
+  Object.entries(taskSets).map(([key, { stage, epoch }]) => ({ key, stage, epoch })),
+);
 
 function copiesOf(written: readonly Written[], shuffle: string, partition: number): Written[] {
   return written.filter((copy) => copy.shuffle === shuffle && copy.partition === partition);
 }
 
 /** Whether a stage attempt that is no older than this output's has failed, for fetches from its server alone. */
-function predatesFailedFetch(world: World, { server, set }: Written): boolean {
+function predatesFailedFetch(world: World, { server, epoch: writtenIn }: Written): boolean {
   const announced = fetchFailures(world);
-  return Object.entries(world.scheduler.taskSets).some(([key, { stage, epoch }]) => {
-    if (epoch < set.epoch || !world.history.stages[key]?.failed || !(stage in world.dag.stages)) return false;
+  return stageAttempts(world.scheduler.taskSets).some(({ key, stage, epoch }) => {
+    if (epoch < writtenIn || !world.history.stages[key]?.failed || !(stage in world.dag.stages)) return false;
     const failures = announced.filter(({ info }) => attemptKey(info.stage, info.stageAttempt) === key);
     return failures.length > 0 && failures.every((failure) => failure.server === server);
   });
 }
 
-function isInDoubt(world: World, { server, set }: Written): boolean {
+function isInDoubt(world: World, { server, mayBeLate }: Written): boolean {
   if (fetchFailures(world).some((failure) => failure.server === server)) return true;
   const loss = world.scheduler.losses[server];
   if (!loss && !world.scheduler.awaitingLossReason[server]) return false;
   // The shuffle service outlives an executor. The DAG scheduler doubts a success that follows the loss.
-  const mayBeLate = Object.values(set.attempts).some(({ state, succeededLate }) => state === "failed" || succeededLate);
   return !world.settings.shuffleService || (loss !== undefined && isHostLoss(loss)) || mayBeLate;
 }

@@ -1,9 +1,9 @@
 import { SCHEDULER_LOCK } from "../../model/driver/locks.ts";
 import { locationOf } from "../../model/driver/map-output-tracker.ts";
 import { liveTaskSets } from "../../model/driver/task-scheduler.ts";
-import { sortedEntries } from "../../model/kernel/collections.ts";
+import { keysOf, sortedEntries } from "../../model/kernel/collections.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
-import type { Scheduler, TaskSetManager, World } from "../../model/world.ts";
+import type { TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import {
@@ -15,6 +15,7 @@ import {
   keyOf,
   outputIsLost,
   type ScheduledTask,
+  taskSets,
 } from "./facts.ts";
 import { eachTask, eachTaskSet } from "./subjects.ts";
 
@@ -31,7 +32,7 @@ export const coherentScheduler: SparkInvariant = invariant({
     never("stage-not-submitted", "hang", "A running stage never gets tasks", function* (world) {
       const { stages, runningStages, effects } = world.dag;
       for (const { id, latestAttempt } of effects.length === 0 ? Object.values(stages) : []) {
-        if (runningStages.includes(id) && !world.scheduler.taskSets[attemptKey(id, latestAttempt)])
+        if (runningStages.includes(id) && !keysOf(world.scheduler.taskSets).includes(attemptKey(id, latestAttempt)))
           yield `Stage ${id} is running, but was never given to the task scheduler.`;
       }
     }),
@@ -91,7 +92,7 @@ export const coherentScheduler: SparkInvariant = invariant({
       "failure",
       "A task that never ran is taken as done",
       eachTask(({ name, set, task }, world) => {
-        if (task.completedElsewhere && !computedElsewhere(world.scheduler, set, task.partition))
+        if (task.completedElsewhere && !computedElsewhere(world, set, task.partition))
           return `${name} is held as done by another stage attempt, which did not compute it.`;
       }),
     ),
@@ -171,8 +172,8 @@ function mayBeServed(world: World, { tried }: ScheduledTask): boolean {
   );
 }
 
-function computedElsewhere({ taskSets }: Scheduler, { stage, attempt }: TaskSetManager, partition: number): boolean {
-  return Object.values(taskSets).some(
+function computedElsewhere(world: World, { stage, attempt }: TaskSetManager, partition: number): boolean {
+  return taskSets(world).some(
     (other) => other.stage === stage && other.attempt !== attempt && computedPartitions(other).includes(partition),
   );
 }

@@ -4,10 +4,8 @@ import { entry } from "../../model/kernel/collections.ts";
 import type { TaskRecord } from "../../model/kernel/state/status.ts";
 import type { ExecutorWorld, TaskSetManager, World } from "../../model/world.ts";
 import { type EachSubject, firstProblem, type ProblemOf } from "../clause.ts";
-import { type Assigned, attemptsOfSet, type ScheduledTask, tasksOfSet } from "./facts.ts";
+import { type Assigned, announcedTasks, attemptsOfSet, type ScheduledTask, taskSets, tasksOfSet } from "./facts.ts";
 
-const taskSets = ({ scheduler }: World): TaskSetManager[] => Object.values(scheduler.taskSets);
-const announcedTasks = ({ history }: World): TaskRecord[] => Object.values(history.tasks);
 const executorIndexes = ({ executors }: World): number[] => [...executors.keys()];
 
 /** Every stage attempt so far. */
