@@ -1,6 +1,6 @@
 import { LoopWatch } from "../fairness.ts";
 import type { Action, Machine } from "../machine.ts";
-import { ANY_PACE, HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
+import { ANY_PACE, LATE, URGENT, WORK } from "../paces.ts";
 import { PriorityScheduler } from "./priority-scheduler.ts";
 import { RunProfile } from "./run-profile.ts";
 import { VisitedGraph } from "./visited-graph.ts";
@@ -104,8 +104,7 @@ export class Simulation<World> {
 
   /** Any enabled action, drawn by weight. */
   nextByWeight(): Action | undefined {
-    const drawn = this.draw(ANY_PACE);
-    return drawn?.pace === "late" && this.graph.canMove(HOLDS_BACK_LATE) ? this.draw(ANY_PACE & ~LATE) : drawn;
+    return this.draw(ANY_PACE);
   }
 
   /** The actions that fairness demands, until none is left or they go round a loop. */
@@ -124,7 +123,7 @@ export class Simulation<World> {
     const watch = new LoopWatch();
     this.weights.level();
     for (let step = 0; step < LOOP_SEARCH; step++) {
-      const next = this.draw(graph.canMove(HOLDS_BACK_LATE) ? paces : paces | LATE);
+      const next = this.draw(paces | LATE);
       if (!next) return;
       watch.leave(graph.cursor(), next);
       yield next;
@@ -141,8 +140,6 @@ export class Simulation<World> {
   }
 
   private offered(test: ActionTest): Action[] {
-    const actions: Action[] = [];
-    for (const { action } of this.graph.offered) if (test(action)) actions.push(action);
-    return actions;
+    return this.graph.actions.slice(0, this.graph.gather(ANY_PACE)).filter(test);
   }
 }

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { ConditionTable, watchMask } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
 import { Machine } from "../machine.ts";
+import { ANY_PACE } from "../paces.ts";
 import { generateSystem, systemShapes } from "../testing/generated-systems.ts";
 import { VisitedGraph } from "./visited-graph.ts";
 
@@ -19,7 +20,7 @@ test.each([3, 1000])("a graph with room for %i states agrees with a cursor", (ca
       cursor.restore();
       for (const choice of choices) {
         const enabled = cursor.enabled();
-        const offered = graph.offered;
+        const offered = graph.actions.slice(0, graph.gather(ANY_PACE)).map((action) => ({ action }));
         const names = (moves) => moves.map(({ action }) => action.name).sort();
         expect(names(offered.filter(({ action }) => graph.find(action)))).toEqual(names(enabled));
         for (const workEnds of [false, true]) expect(graph.isStuck(workEnds)).toBe(cursor.isStuck(workEnds));

@@ -3,14 +3,14 @@ import { StateSet } from "../cache/state-set.ts";
 import { IntList } from "../collections/int-list.ts";
 import type { GoalClause } from "../condition-table.ts";
 import { Cursor } from "../cursor.ts";
-import type { Action, Candidate, Machine } from "../machine.ts";
-import { HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
+import type { Action, Machine, Transition } from "../machine.ts";
+import { ANY_PACE, HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
 
 const CAPACITY = 50_000;
 const BYTES_PER_NODE = 40;
-const BYTES_PER_EDGE = 32;
+const BYTES_PER_EDGE = 16;
 
-/** A move that one state offers, by its number. None is 0. */
+/** A move that one state offers, by its number. None is 0. A late move is offered only where it is not held back. */
 export type Edge = number;
 
 /** What is known of an edge, until a run takes it and so learns its target. */
@@ -30,7 +30,8 @@ export class VisitedGraph {
   private readonly capacity: number;
   private readonly machine: Machine;
   private readonly position: Cursor;
-  private readonly allRules: Int32Array;
+  private readonly lateRules: Int32Array;
+  private readonly otherRules: Int32Array;
   private readonly states: StateSet;
   /** Where the cursor stands. */
   private readonly key: Key;
@@ -42,20 +43,23 @@ export class VisitedGraph {
   /** By node and condition, those that were asked for one by one. */
   private readonly truths = new Map<number, boolean>();
   /** By edge. */
-  private readonly candidates: (Candidate | undefined)[] = [];
-  private readonly paces = new IntList();
+  private readonly actionIds = new IntList();
   private readonly targets = new IntList();
   /** The nodes that the current run has left. */
   private readonly trail = new IntList();
   private here = 0;
   private cursorAt = 0;
+  /** The edge that was last resolved, and what it does. It is often the next to be taken. */
+  private lastResolved: Edge = 0;
+  private lastTransition: Transition | undefined;
 
   /** Past `capacity` states, the next run starts on an empty graph. */
   constructor(machine: Machine, capacity: number = CAPACITY) {
     this.capacity = capacity;
     this.machine = machine;
     this.position = new Cursor(machine);
-    this.allRules = machine.rulesWhere(() => true);
+    this.lateRules = machine.rulesAt(LATE);
+    this.otherRules = machine.rulesAt(ANY_PACE & ~LATE);
     this.states = new StateSet(machine.slots.count);
     this.key = this.states.packing.newKey();
     this.target = this.states.packing.newKey();
@@ -64,12 +68,7 @@ export class VisitedGraph {
 
   /** An estimate of the memory held. */
   get bytes(): number {
-    return this.states.bytes + this.states.size * BYTES_PER_NODE + this.candidates.length * BYTES_PER_EDGE;
-  }
-
-  /** The moves of the current state, enabled or not. */
-  get offered(): readonly Candidate[] {
-    return this.candidates.slice(this.firstEdges.at(this.here), this.firstEdges.at(this.here + 1)) as Candidate[];
+    return this.states.bytes + this.states.size * BYTES_PER_NODE + this.targets.length * BYTES_PER_EDGE;
   }
 
   /** Goes to the initial state. */
@@ -86,14 +85,16 @@ export class VisitedGraph {
     return this.position;
   }
 
+  /** Lists the current state's moves at these paces, enabled or not. */
   gather(paces: number): number {
+    const { actions } = this.machine;
     const end = this.firstEdges.at(this.here + 1);
     let count = 0;
     for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
-      const candidate = (this.paces.at(edge) & paces) !== 0 && this.candidates[edge];
-      if (!candidate) continue;
+      const action = actions[this.actionIds.at(edge)];
+      if (!action || (action.paceBit & paces) === 0) continue;
       this.edges[count] = edge;
-      this.actions[count++] = candidate.action;
+      this.actions[count++] = action;
     }
     return count;
   }
@@ -108,9 +109,10 @@ export class VisitedGraph {
   }
 
   canMove(paces: number): boolean {
+    const { actions } = this.machine;
     const end = this.firstEdges.at(this.here + 1);
     for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
-      if ((this.paces.at(edge) & paces) !== 0 && this.isEnabled(edge)) return true;
+      if (((actions[this.actionIds.at(edge)]?.paceBit ?? 0) & paces) !== 0 && this.isEnabled(edge)) return true;
     }
     return false;
   }
@@ -121,10 +123,9 @@ export class VisitedGraph {
 
   /** The action's edge, if it is enabled. */
   find(action: Action): Edge | undefined {
-    if (action.pace === "late" && this.canMove(HOLDS_BACK_LATE)) return undefined;
     const end = this.firstEdges.at(this.here + 1);
     for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
-      if (this.candidates[edge]?.action === action) return this.isEnabled(edge) ? edge : undefined;
+      if (this.actionIds.at(edge) === action.id) return this.isEnabled(edge) ? edge : undefined;
     }
     return undefined;
   }
@@ -135,9 +136,9 @@ export class VisitedGraph {
   }
 
   take(edge: Edge): void {
-    if (this.isNew(edge)) this.follow(edge);
     this.trail.push(this.here);
-    this.here = this.targets.at(edge);
+    if (this.isNew(edge)) this.follow(edge);
+    else this.here = this.targets.at(edge);
   }
 
   holds(condition: number): boolean {
@@ -173,18 +174,22 @@ export class VisitedGraph {
   }
 
   private isEnabled(edge: Edge): boolean {
-    if (this.targets.at(edge) === UNASKED) {
-      const candidate = this.candidates[edge];
-      this.targets.items[edge] = candidate && this.cursor().resolve(candidate) ? ENABLED : DISABLED;
-    }
+    if (this.targets.at(edge) === UNASKED) this.targets.items[edge] = this.resolve(edge) ? ENABLED : DISABLED;
     return this.targets.at(edge) !== DISABLED;
+  }
+
+  private resolve(edge: Edge): Transition | undefined {
+    const action = this.machine.actions[this.actionIds.at(edge)];
+    this.lastResolved = edge;
+    this.lastTransition = action && this.cursor().find(action);
+    return this.lastTransition;
   }
 
   private follow(edge: Edge): void {
     const cursor = this.cursor();
-    const candidate = this.candidates[edge];
-    if (!candidate) throw new RangeError(`No edge ${edge}`);
-    const { changes } = cursor.outcome(candidate);
+    const transition = edge === this.lastResolved ? this.lastTransition : this.resolve(edge);
+    if (!transition) throw new RangeError(`Edge ${edge} is not enabled`);
+    const { changes } = transition;
     for (let at = 0; at < changes.length; at += 2) {
       const slot = changes[at] ?? 0;
       const before = cursor.state[slot] ?? 0;
@@ -192,36 +197,42 @@ export class VisitedGraph {
       this.states.packing.flip(this.key, 0, slot, before ^ after);
       cursor.set(slot, after);
     }
-    this.intern();
-    this.targets.items[edge] = this.cursorAt;
+    this.arrive();
+    this.targets.items[edge] = this.here;
   }
 
-  /** Finds or adds the node where the cursor stands. */
-  private intern(): void {
-    const { position, states } = this;
-    const known = states.size;
-    this.cursorAt = states.insert(this.key);
-    if (this.cursorAt < known) return;
-    const count = position.gatherCandidates(this.allRules);
-    for (let at = 0; at < count; at++) this.addEdge(position.candidates[at]);
-    this.firstEdges.push(this.candidates.length);
+  /** Goes to the node where the cursor stands, and adds it if it is new. */
+  private arrive(): void {
+    const known = this.states.size;
+    this.here = this.cursorAt = this.states.insert(this.key);
+    if (this.here < known) return;
     this.cleared.push(undefined, undefined);
+    this.firstEdges.push(0);
+    this.addEdges(this.otherRules);
+    if (!this.canMove(HOLDS_BACK_LATE)) this.addEdges(this.lateRules);
   }
 
-  private addEdge(candidate: Candidate | undefined): void {
-    this.candidates.push(candidate);
-    this.paces.push(candidate?.action.paceBit ?? 0);
-    this.targets.push(UNASKED);
+  /** Adds to the last node. */
+  private addEdges(rules: Int32Array): void {
+    const { position, actionIds, targets } = this;
+    const count = position.gatherCandidates(rules);
+    const first = actionIds.extend(count);
+    targets.extend(count);
+    for (let at = 0; at < count; at++) {
+      actionIds.items[first + at] = position.candidates[at]?.action.id ?? 0;
+      targets.items[first + at] = UNASKED;
+    }
+    this.firstEdges.items[this.here + 1] = first + count;
   }
 
   private clear(): void {
     this.states.clear();
     this.truths.clear();
-    for (const list of [this.firstEdges, this.cleared, this.candidates, this.paces, this.targets]) list.length = 0;
-    this.addEdge(undefined);
-    this.firstEdges.push(this.candidates.length);
+    this.firstEdges.length = this.cleared.length = this.lastResolved = 0;
+    this.actionIds.length = this.targets.length = 1;
+    this.firstEdges.push(1);
     this.position.restore();
     this.key.fill(0);
-    this.intern();
+    this.arrive();
   }
 }

@@ -1,5 +1,6 @@
 /** Commands that decide which threads run, and for how long. Deep races need one thread to lag for many steps. */
 import type { Action } from "../../checker/machine.ts";
+import { ANY_PACE } from "../../checker/paces.ts";
 import { Command } from "../../checker/random/command.ts";
 import type { Simulation } from "../../checker/random/simulation.ts";
 
@@ -97,7 +98,7 @@ export class RandomWalk extends Command {
   }
 
   check(model: Readonly<Model>): boolean {
-    return model.graph.offered.length > 0;
+    return model.graph.gather(ANY_PACE) > 0;
   }
 
   *choose(model: Model): Iterable<Action> {
