@@ -104,7 +104,7 @@ export class Simulation<World> {
 
   /** Any enabled action, drawn by weight. */
   nextByWeight(): Action | undefined {
-    return this.draw(ANY_PACE);
+    return this.weights.draw(ANY_PACE, this.actions.length);
   }
 
   /** The actions that fairness demands, until none is left or they go round a loop. */

@@ -6,7 +6,7 @@ import { Cursor } from "../cursor.ts";
 import type { Action, Machine, Transition } from "../machine.ts";
 import { ANY_PACE, HOLDS_BACK_LATE, LATE, URGENT, WORK } from "../paces.ts";
 
-const CAPACITY = 50_000;
+const CAPACITY = 90_000;
 const BYTES_PER_NODE = 40;
 const BYTES_PER_EDGE = 16;
 

@@ -103,19 +103,16 @@ function schedulesOf<Each extends object>(
   maxCommands: number,
 ): fc.Arbitrary<Iterable<Each>> {
   const seed = fc.noShrink(fc.nat());
-  const runs = (
-    mix: readonly fc.Arbitrary<Command>[],
-    most: number,
-    ending: readonly Command[],
-  ): fc.Arbitrary<Iterable<Each>> =>
-    fc
-      // Without `size`, fast-check stops at ten commands.
-      .tuple(seed, list(mix, { maxCommands: most, size: "max", disableReplayLog: true }))
-      .map(([drawn, middle]) => framed(adapt(new DrawPriorities(drawn)), middle, ending.map(adapt)));
+  const runs = (middle: fc.Arbitrary<Iterable<Each>>, ending: readonly Command[]): fc.Arbitrary<Iterable<Each>> =>
+    fc.tuple(seed, middle).map(([drawn, each]) => framed(adapt(new DrawPriorities(drawn)), each, ending.map(adapt)));
   const mix = MIX.flatMap(([name, weight]) => Array.from({ length: weight }, () => commands[name]));
+  // Without `size`, fast-check stops at ten commands.
+  const byPriority = list(mix, { maxCommands, size: "max", disableReplayLog: true });
+  // A walk can always run, so these need not note which did. That would cost more than all else in making them.
+  const walks = fc.array(commands.randomWalk.map(adapt), { maxLength: 3 });
   return fc.oneof(
-    { arbitrary: runs(mix, maxCommands, [new Settle()]), weight: 1 },
-    { arbitrary: runs([commands.randomWalk], 3, [new RandomWalk(TO_THE_END), new Settle()]), weight: 3 },
+    { arbitrary: runs(byPriority, [new Settle()]), weight: 1 },
+    { arbitrary: runs(walks, [new RandomWalk(TO_THE_END), new Settle()]), weight: 3 },
   );
 }
 

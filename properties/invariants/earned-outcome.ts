@@ -1,7 +1,9 @@
+import { projection } from "../../checker/projection.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
+import type { Output } from "../../model/kernel/scope.ts";
 import type { TaskSetManager } from "../../model/kernel/state/driver.ts";
-import type { World } from "../../model/world.ts";
+import type { Scheduler, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import {
@@ -15,8 +17,10 @@ import {
   isComputed,
   jobsOfStage,
   keyOf,
+  type Success,
   servesLiveJob,
   specOfJob,
+  successesOf,
   taskSets,
 } from "./facts.ts";
 import { eachTaskSet } from "./subjects.ts";
@@ -71,17 +75,13 @@ export const earnedOutcome: SparkInvariant = invariant({
       }
     }),
     // The other direction. That a cancel ends its jobs is `cancel-is-final`.
-    never(
-      "job-success-withheld",
-      "hang",
-      "A job goes on after all its results are in",
-      eachTaskSet(({ output }, world) => {
-        if (!("job" in output) || world.callers[output.job] !== "waiting" || !isComputed(world, output)) return;
-        const own = taskSets(world).filter((set) => "job" in set.output && set.output.job === output.job);
-        if (areAllAccepted(world, own) && isSettled(world))
-          return `Every result of job ${output.job} has been taken in, but the job has not succeeded.`;
-      }),
-    ),
+    never("job-success-withheld", "hang", "A job goes on after all its results are in", function* (world) {
+      for (const job of jobsThat(world, "waiting")) {
+        const output = { job, spec: specOfJob(world, job) };
+        if (areAllAccepted(world, output, resultsOf(world.scheduler.taskSets, job)) && isSettled(world))
+          yield `Every result of job ${job} has been taken in, but the job has not succeeded.`;
+      }
+    }),
     never(
       "job-failure-withheld",
       "hang",
@@ -107,7 +107,12 @@ export const earnedOutcome: SparkInvariant = invariant({
       if (Object.keys(world.scheduler.losses).length > 0) return;
       for (const [key, { completions }] of Object.entries(world.history.stages)) {
         const set = completions === 0 && world.scheduler.taskSets[key];
-        if (set && areAllAccepted(world, [set]) && fetchFailures(world).length === 0 && isSettled(world))
+        if (
+          set &&
+          areAllAccepted(world, set.output, successesOf(set)) &&
+          fetchFailures(world).length === 0 &&
+          isSettled(world)
+        )
           yield `Every task of stage ${key} has succeeded, but the stage has not completed.`;
       }
     }),
@@ -134,16 +139,19 @@ function isSettled(world: World): boolean {
   return isBetweenHandlers(world) && !world.dag.error && driverIsUp(world);
 }
 
-/** Whether the DAG scheduler has announced a success for each partition of these task sets' common output. */
-function areAllAccepted(world: World, sets: readonly TaskSetManager[]): boolean {
+const resultsOf = projection((taskSets: Scheduler["taskSets"], job: number) =>
+  Object.values(taskSets)
+    .filter(({ output }) => "job" in output && output.job === job)
+    .flatMap(successesOf),
+);
+
+/** Whether the DAG scheduler has announced one of these successes for each partition of the output. */
+function areAllAccepted(world: World, output: Output, successes: readonly Success[]): boolean {
+  const { tasks } = specOf(world, output);
   // Asked first, since it needs no history.
-  if (!sets.some(({ output }) => isComputed(world, output))) return false;
-  const accepted = sets.flatMap(({ attempts, tasks }) =>
-    Object.values(attempts)
-      .filter(({ state, info }) => state === "successful" && announcedSuccess(world, info))
-      .map(({ info }) => tasks[info.index]?.partition),
-  );
-  return sets.some(({ output }) => new Set(accepted).size === specOf(world, output).tasks);
+  if (successes.length < Math.max(1, tasks)) return false;
+  const accepted = successes.filter(({ info }) => announcedSuccess(world, info));
+  return new Set(accepted.map(({ partition }) => partition)).size === tasks;
 }
 
 /** Spark gives up at once where a retry would fail in the same way. */

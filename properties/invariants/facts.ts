@@ -6,7 +6,7 @@ import { entry, memoised, valuesOf } from "../../model/kernel/collections.ts";
 import type { TaskEndReason, TaskId, TaskInfo } from "../../model/kernel/events.ts";
 import { attemptKey, isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
-import type { JobProperties, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
+import type { JobProperties, Output, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
 import type { TaskRunner } from "../../model/kernel/state/executor.ts";
 import type { TaskRecord } from "../../model/kernel/state/status.ts";
@@ -182,32 +182,31 @@ export function deservesCopy(world: World, { output, tasks, attempts }: TaskSetM
   return done > 0 && done >= Math.floor(settings.speculationQuantile * tasks.length);
 }
 
-export const computedPartitions: (set: TaskSetManager) => readonly number[] = memoised(({ attempts, tasks }) =>
-  Object.values(attempts).flatMap(({ state, info }) =>
-    state === "successful" ? (tasks[info.index]?.partition ?? []) : [],
-  ),
+export interface Success {
+  readonly info: TaskInfo;
+  readonly partition: number;
+}
+
+export const successesOf: (set: TaskSetManager) => readonly Success[] = memoised(({ attempts, tasks }) =>
+  Object.values(attempts)
+    .filter(({ state }) => state === "successful")
+    .map(({ info }) => ({ info, partition: entry(tasks, info.index).partition })),
 );
 
 /** Whether each partition has been computed at some time, by any stage attempt. */
-export function isComputed(world: World, output: TaskSetManager["output"]): boolean {
-  return (
-    (partitionsComputed(world.scheduler.taskSets).find(({ output: name }) => name === nameOf(output))?.count ?? 0) ===
-    specOf(world, output).tasks
-  );
+export function isComputed(world: World, output: Output): boolean {
+  return partitionsComputed(world.scheduler.taskSets, nameOf(output)) === specOf(world, output).tasks;
 }
 
-const partitionsComputed = projection((taskSets: Scheduler["taskSets"]) => {
-  const byOutput = new Map<number | string, Set<number>>();
+const partitionsComputed = projection((taskSets: Scheduler["taskSets"], name: number | string) => {
+  const partitions = new Set<number>();
   for (const set of Object.values(taskSets)) {
-    for (const partition of computedPartitions(set)) {
-      const name = nameOf(set.output);
-      byOutput.set(name, (byOutput.get(name) ?? new Set()).add(partition));
-    }
+    if (nameOf(set.output) === name) for (const { partition } of successesOf(set)) partitions.add(partition);
   }
-  return [...byOutput].map(([output, { size }]) => ({ output, count: size }));
+  return partitions.size;
 });
 
-function nameOf(output: TaskSetManager["output"]): number | string {
+function nameOf(output: Output): number | string {
   return "job" in output ? output.job : output.shuffle;
 }
 

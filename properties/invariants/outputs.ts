@@ -4,7 +4,7 @@ import { attemptKey, type ExecutorId, isHostLoss, type TaskInfo } from "../../mo
 import type { Scheduler, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { announcedSuccess, fetchFailures, holdersOf } from "./facts.ts";
+import { announcedSuccess, fetchFailures, holdersOf, successesOf } from "./facts.ts";
 
 interface Written {
   readonly shuffle: string;
@@ -63,14 +63,17 @@ const outputsAsWritten = projection((taskSets: Scheduler["taskSets"]): readonly 
   Object.values(taskSets).flatMap(outputsOfSet),
 );
 
-const outputsOfSet = memoised(({ attempts, tasks, output, epoch }: TaskSetManager): readonly Written[] => {
-  const tried = Object.values(attempts);
-  const mayBeLate = tried.some(({ state, succeededLate }) => state === "failed" || succeededLate);
-  return tried.flatMap(({ info, state }) => {
-    const partition = tasks[info.index]?.partition;
-    if (state !== "successful" || !("shuffle" in output) || partition === undefined) return [];
-    return [{ shuffle: output.shuffle, partition, server: info.executor, info, epoch, mayBeLate }];
-  });
+const outputsOfSet = memoised((set: TaskSetManager): readonly Written[] => {
+  const { attempts, output, epoch } = set;
+  if (!("shuffle" in output)) return [];
+  const mayBeLate = Object.values(attempts).some(({ state, succeededLate }) => state === "failed" || succeededLate);
+  return successesOf(set).map((success) => ({
+    ...success,
+    ...output,
+    server: success.info.executor,
+    epoch,
+    mayBeLate,
+  }));
 });
 
 /** Each output where it was written, and wherever it was sent since. */

@@ -7,7 +7,6 @@ import type { TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import {
-  computedPartitions,
   executorOf,
   hasJobs,
   holdersOf,
@@ -15,6 +14,7 @@ import {
   keyOf,
   outputIsLost,
   type ScheduledTask,
+  successesOf,
   taskSets,
 } from "./facts.ts";
 import { eachTask, eachTaskSet } from "./subjects.ts";
@@ -174,6 +174,9 @@ function mayBeServed(world: World, { tried }: ScheduledTask): boolean {
 
 function computedElsewhere(world: World, { stage, attempt }: TaskSetManager, partition: number): boolean {
   return taskSets(world).some(
-    (other) => other.stage === stage && other.attempt !== attempt && computedPartitions(other).includes(partition),
+    (other) =>
+      other.stage === stage &&
+      other.attempt !== attempt &&
+      successesOf(other).some((done) => done.partition === partition),
   );
 }
