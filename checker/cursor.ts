@@ -105,8 +105,10 @@ export class Cursor<World = unknown> {
   /** The action's transition, if it is enabled. */
   find(action: Action): Transition | undefined {
     if (action.pace === "late" && this.canMove(this.urgent)) return undefined;
-    for (const candidate of this.ruleResult(action.footprint.index).candidates) {
-      if (candidate.action === action) return this.resolve(candidate);
+    const { candidates } = this.ruleResult(action.footprint.index);
+    for (let at = 0; at < candidates.length; at++) {
+      const candidate = candidates[at];
+      if (candidate?.action === action) return this.resolve(candidate);
     }
     return undefined;
   }

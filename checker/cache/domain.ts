@@ -25,6 +25,11 @@ export class Domain {
     return this.numberOfId(this.values.withEntry(this.ids[before] ?? 0, key, value));
   }
 
+  /** The number of a queue without its first few items, followed by the array with this id. */
+  joined(before: number, dropped: number, added: number): number {
+    return this.numberOfId(this.values.joined(this.ids[before] ?? 0, dropped, added));
+  }
+
   private numberOfId(id: number): number {
     const known = this.numbers.get(id);
     if (known !== undefined) return known;

@@ -15,6 +15,8 @@ export class RecordedStep implements Step {
   private readonly editors: (PartDraft | undefined)[];
   private readonly drafts: unknown[];
   private edited: PartDraft[] = [];
+  /** Those that the move takes from or sends to. */
+  private channels: number[] = [];
   private footprint: Footprint | undefined;
 
   constructor(slots: Slots, before: ReadTracker) {
@@ -28,6 +30,7 @@ export class RecordedStep implements Step {
     this.footprint = footprint;
     this.clauses = [];
     this.sent = [];
+    this.channels = footprint.from === undefined ? [] : [footprint.from];
     for (let at = 0; at < this.edited.length; at++) this.drafts[this.edited[at]?.slot ?? 0] = undefined;
     this.edited = [];
   }
@@ -45,6 +48,7 @@ export class RecordedStep implements Step {
   readonly send = <Message>(channel: Channel<Message>, message: Message): void => {
     const slot = this.slots.of(channel);
     if (!this.footprint?.sendable.has(slot)) throw this.strayed("sends to", channel);
+    if (!this.channels.includes(slot)) this.channels.push(slot);
     this.sent.push({ slot, channel, message: this.slots.values.copy(message) });
   };
 
@@ -55,16 +59,22 @@ export class RecordedStep implements Step {
   /** Pairs of a slot and its change, as `Slots.after` takes them. */
   changes(): number[] {
     const changes: number[] = [];
-    for (const editor of this.edited) {
-      const change = editor.change();
-      if (change !== UNCHANGED) changes.push(editor.slot, change);
+    for (let at = 0; at < this.edited.length; at++) {
+      const editor = this.edited[at];
+      const change = editor?.change() ?? UNCHANGED;
+      if (editor && change !== UNCHANGED) changes.push(editor.slot, change);
     }
-    const from = this.footprint?.from;
-    const sentTo = new Map<number, unknown[]>();
-    for (const { slot, message } of this.sent) if (!sentTo.get(slot)?.push(message)) sentTo.set(slot, [message]);
-    if (from !== undefined && !sentTo.has(from)) sentTo.set(from, []);
-    for (const [slot, sent] of sentTo) changes.push(slot, this.slots.queueEdit(slot, { takes: slot === from, sent }));
+    const { slots, channels } = this;
+    for (let at = 0; at < channels.length; at++) {
+      const slot = channels[at] ?? 0;
+      const sent = slots.values.intern(this.messagesTo(slot));
+      changes.push(slot, slots.queueEdit(slot, { takes: slot === this.footprint?.from, sent }));
+    }
     return changes;
+  }
+
+  private messagesTo(channel: number): unknown[] {
+    return this.sent.filter(({ slot }) => slot === channel).map(({ message }) => message);
   }
 
   private open(part: Part, slot: number): unknown {

@@ -20,7 +20,8 @@ const EARLY_QUEUES = 64;
 /** What one move does to one channel. */
 interface QueueEdit {
   readonly takes: boolean;
-  readonly sent: readonly unknown[];
+  /** The id of an array of messages. */
+  readonly sent: number;
 }
 
 /**
@@ -81,7 +82,7 @@ export class Slots {
   }
 
   get bytes(): number {
-    const tables = [...this.fieldTables, ...this.projections].reduce((sum, table) => sum + (table?.bytes ?? 0), 0);
+    const tables = bytesOf(this.fieldTables) + bytesOf(this.projections);
     return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
   }
 
@@ -129,11 +130,7 @@ export class Slots {
 
   number(slot: number, content: unknown): number {
     if (slot < this.partCount) return (this.fieldTables[slot] ?? this.domain(slot)).number(content);
-    const queue = this.domain(slot).number(content);
-    const heads = this.heads[slot - this.partCount];
-    if (heads?.length === queue)
-      heads.push(this.domain(this.headSlot(slot)).number(this.content<unknown[]>(slot, queue)[0]));
-    return queue;
+    return this.noteHead(slot, this.domain(slot).number(content));
   }
 
   /** Equal for two queues of a channel when the same message is first, and 0 when none is. */
@@ -143,12 +140,12 @@ export class Slots {
 
   /** Numbers a change to a channel, for `after`. It does not depend on the queue, so one cached move serves them all. */
   queueEdit(slot: number, edit: QueueEdit): number {
-    const [target, sent] = [2 * slot + (edit.takes ? 2 : 1), this.values.intern(edit.sent)];
-    let number = this.editNumbers.get(target, sent);
+    const target = 2 * slot + (edit.takes ? 2 : 1);
+    let number = this.editNumbers.get(target, edit.sent);
     if (number === 0) {
       number = this.edits.push(edit);
       this.earlyResults.extend((number + 1) * EARLY_QUEUES - this.earlyResults.length);
-      this.editNumbers.add(target, sent, number);
+      this.editNumbers.add(target, edit.sent, number);
     }
     return number;
   }
@@ -163,12 +160,23 @@ export class Slots {
     return known > 0 ? known - 1 : this.editQueue(slot, before, change);
   }
 
+  private noteHead(slot: number, queue: number): number {
+    const heads = this.heads[slot - this.partCount];
+    if (heads?.length === queue)
+      heads.push(this.domain(this.headSlot(slot)).number(this.content<unknown[]>(slot, queue)[0]));
+    return queue;
+  }
+
   private editQueue(slot: number, before: number, change: number): number {
-    const { takes = false, sent = [] } = this.edits[change - 1] ?? {};
-    const queue = this.content<readonly unknown[]>(slot, before);
-    const result = this.number(slot, queue.slice(takes ? 1 : 0).concat(sent));
+    const edit = this.edits[change - 1];
+    if (!edit) throw new RangeError(`No edit ${change}`);
+    const result = this.noteHead(slot, this.domain(slot).joined(before, Number(edit.takes), edit.sent));
     if (before < EARLY_QUEUES) this.earlyResults.items[change * EARLY_QUEUES + before] = result + 1;
     else this.editResults.add(change, before, result + 1);
     return result;
   }
+}
+
+function bytesOf(holders: readonly ({ readonly bytes: number } | undefined)[]): number {
+  return holders.reduce((sum, holder) => sum + (holder?.bytes ?? 0), 0);
 }

@@ -19,6 +19,8 @@ export class StateSet {
   private readonly hashes = new Int32Array(CHUNK);
   private pages: Int32Array[] = [];
   private stride = 1;
+  /** How many states fit without growing. */
+  private room = 0;
   /** Open addressing. A cell's low bits hold 1 + a state's index, and its high bits those of that state's hash. */
   private table = new Int32Array(256);
   private readonly sink = new Int32Array(1);
@@ -79,10 +81,7 @@ export class StateSet {
 
   /** Inserts `count` keys, which lie `packing.words` words apart, and writes their indexes to `results`. */
   insertAll(keys: Int32Array, count: number, results: Int32Array): void {
-    this.widen();
-    const most = this.size + count;
-    while (most > MAX_LOAD * this.table.length) this.rehash();
-    while (most > this.pages.length * PAGE_STATES) this.pages.push(new Int32Array(PAGE_STATES * this.stride));
+    if (this.size + count > this.room || this.packing.words > this.stride) this.makeRoom(this.size + count);
     for (let first = 0; first < count; first += CHUNK) {
       const length = Math.min(CHUNK, count - first);
       this.hashAll(keys, first, length);
@@ -137,6 +136,13 @@ export class StateSet {
       }
       results[first + row] = index;
     }
+  }
+
+  private makeRoom(most: number): void {
+    this.widen();
+    while (most > MAX_LOAD * this.table.length) this.rehash();
+    while (most > this.pages.length * PAGE_STATES) this.pages.push(new Int32Array(PAGE_STATES * this.stride));
+    this.room = Math.min(Math.floor(MAX_LOAD * this.table.length), this.pages.length * PAGE_STATES);
   }
 
   private rehash(): void {

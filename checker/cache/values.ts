@@ -77,13 +77,29 @@ export class Values {
     let at = start + 1;
     while (at < end && this.keyAt(at) < name) at += 2;
     pending.length = 0;
-    for (let kept = start; kept < at; kept++) pending.push(shapes.at(kept));
+    this.pushShape(start, at);
     if (value !== NOTHING) {
       pending.push(key);
       pending.push(value);
     }
-    for (let kept = at < end && shapes.at(at) === key ? at + 2 : at; kept < end; kept++) pending.push(shapes.at(kept));
+    this.pushShape(at < end && shapes.at(at) === key ? at + 2 : at, end);
     return this.numberOfShape(0);
+  }
+
+  /** An array without its first few items, followed by another. Both are numbers. */
+  joined(array: number, dropped: number, other: number): number {
+    const { pending, shapes } = this;
+    const first = this.starts.at(array);
+    const second = this.starts.at(other);
+    pending.length = 0;
+    pending.push(ARRAY);
+    this.pushShape(first + 1 + dropped, first + shapes.at(first - 1));
+    this.pushShape(second + 1, second + shapes.at(second - 1));
+    return this.numberOfShape(0);
+  }
+
+  private pushShape(from: number, to: number): void {
+    for (let at = from; at < to; at++) this.pending.push(this.shapes.at(at));
   }
 
   private numberOf(value: unknown, before: number): number {

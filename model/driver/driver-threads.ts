@@ -66,7 +66,7 @@ export function driverThreadsRule(layout: Layout): Rules<typeof CALLS> {
       posting(layout),
     ],
     options: (view) =>
-      nextCalls(view.read(driver.jvm)).flatMap(([thread, next]) => {
+      nextCalls(view.read(driver.jvm)).flatMap(({ thread, next }) => {
         if ("ofManager" in next || next.method === "AsyncEventQueue.dispatch" || isBlocked(view, thread, next))
           return [];
         const run = (context: Context): void => step(context, thread, next);

@@ -35,7 +35,7 @@ export function executorThreadsRule(layout: Layout, node: Node): Rules<typeof CA
     touches: [halting(node), { reads: [layout.driver.backend, layout.driver.jvm], writes: [node.blocks] }],
     options: (view) => {
       const jvm = view.read(node.jvm);
-      return nextCalls(jvm).flatMap(([thread, next]) => {
+      return nextCalls(jvm).flatMap(({ thread, next }) => {
         if ("ofManager" in next || waitOf(jvm, thread, executorBlocking(next).need)) return [];
         if (next.method === "RpcEndpointRef.askSync" && !askHasEnded(view, node)) return [];
         return [{ thread, kind: next.method, run: (context) => step(context, node, thread, next) }];

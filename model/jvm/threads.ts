@@ -24,12 +24,17 @@ export function unlockAll(jvm: Draft<Pick<Threads<unknown>, "locks">>, thread: s
   for (const [lock, holder] of Object.entries(jvm.locks)) if (holder === thread) delete jvm.locks[lock];
 }
 
-export function nextCalls<Call>(jvm: Threads<Call>): [thread: string, call: Call][] {
+interface NextCall<Call> {
+  readonly thread: string;
+  readonly next: Call;
+}
+
+export function nextCalls<Call>(jvm: Threads<Call>): NextCall<Call>[] {
   const { stacks } = jvm;
-  const calls: [string, Call][] = [];
-  for (const thread of Object.keys(stacks)) {
+  const calls: NextCall<Call>[] = [];
+  for (const thread in stacks) {
     const next = stacks[thread]?.[0];
-    if (next) calls.push([thread, next]);
+    if (next) calls.push({ thread, next });
   }
   return calls;
 }
@@ -49,7 +54,7 @@ export function waitOf<Call>(jvm: Threads<Call>, waiter: string, need: Need | un
 
 export function waitEdges<Call>(jvm: Threads<Call>, blocking: (call: Call) => Blocking): WaitEdge[] {
   const edges: WaitEdge[] = [];
-  for (const [thread, next] of nextCalls(jvm)) {
+  for (const { thread, next } of nextCalls(jvm)) {
     const edge = waitOf(jvm, thread, blocking(next).need);
     if (edge) edges.push(edge);
   }

@@ -7,7 +7,7 @@ export const TIMEOUTS = { TimeoutException: () => "gives up waiting" };
 
 export function timedWaits<Call>(jvm: Threads<Call>, blocking: (call: Call) => Blocking): Map<string, Timeout> {
   return new Map(
-    nextCalls(jvm).flatMap(([thread, next]): [string, Timeout][] => {
+    nextCalls(jvm).flatMap(({ thread, next }): [string, Timeout][] => {
       const { timeout } = blocking(next);
       return timeout ? [[thread, timeout]] : [];
     }),

@@ -85,7 +85,7 @@ export function cleanScanRule(layout: Layout, node: Node): Rules<typeof SCAN_CLE
 
 /** An upload returns only once the driver has answered the peer's report. */
 function awaitsReport({ driver, read }: View, { found }: Decommissioner): boolean {
-  return nextCalls(read(driver.jvm)).some(([, next]) => "mapId" in next && found.includes(next.mapId));
+  return nextCalls(read(driver.jvm)).some(({ next }) => "mapId" in next && found.includes(next.mapId));
 }
 
 /** Each peer has a thread, and any of them may take the next output. */

@@ -39,7 +39,7 @@ export function stopRule(layout: Layout, kubernetes: Kubernetes): Rules<typeof S
     actions: STOP,
     touches: [changingPods(layout, kubernetes), { writes: [driver.jvm] }],
     options: ({ read }) =>
-      nextCalls(read(driver.jvm)).flatMap(([thread, next]) => {
+      nextCalls(read(driver.jvm)).flatMap(({ thread, next }) => {
         const { method } = next;
         if (!("ofManager" in next) || !isStep(method) || waitOf(read(driver.jvm), thread, next.need)) return [];
         const run = (context: Context): void => {
@@ -90,8 +90,8 @@ export function slowRequestRule(layout: Layout): Rules<typeof ANSWER> {
     touches: [{ writes: [driver.jvm] }],
     options: ({ read }) =>
       nextCalls(read(driver.jvm))
-        .filter(([, { method }]) => method === SLOW_REQUEST.method)
-        .map(([thread]) => ({
+        .filter(({ next }) => next.method === SLOW_REQUEST.method)
+        .map(({ thread }) => ({
           thread,
           kind: "KubernetesClient.request",
           run: ({ edit }) => advance(edit(driver.jvm), thread),

@@ -87,7 +87,7 @@ export function callsRule(layout: Layout, yarn: YarnParts): Rules<typeof CALLS> 
     actions: CALLS,
     touches: [managing(layout, yarn), resetting(layout), { writes: [driver.jvm] }],
     options: ({ read }) =>
-      nextCalls(read(driver.jvm)).flatMap(([thread, next]) => {
+      nextCalls(read(driver.jvm)).flatMap(({ thread, next }) => {
         const { method } = next;
         if (!("ofManager" in next) || !isYarnMethod(method) || waitOf(read(driver.jvm), thread, next.need)) return [];
         return [{ thread, kind: method, run: (context) => step(context, yarn, thread, method) }];
