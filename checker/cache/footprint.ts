@@ -9,6 +9,8 @@ export interface Footprint extends AllowedReads {
   readonly writable: ReadonlySet<number>;
   readonly sendable: ReadonlySet<number>;
   readonly from: number | undefined;
+  /** Its moves take a message and cannot put it back, so each changes the state. */
+  readonly consumes: boolean;
 }
 
 export function footprintOf(rule: Rule, index: number, slots: Slots): Footprint {
@@ -21,5 +23,6 @@ export function footprintOf(rule: Rule, index: number, slots: Slots): Footprint 
     writable: new Set(writes.map((part) => slots.of(part))),
     sendable: new Set(sends.map((channel) => slots.of(channel))),
     from: rule.from && slots.of(rule.from),
+    consumes: rule.from !== undefined && !sends.includes(rule.from),
   };
 }

@@ -208,21 +208,26 @@ export class VisitedGraph {
     if (this.here < known) return;
     this.cleared.push(undefined, undefined);
     this.firstEdges.push(0);
-    this.addEdges(this.otherRules);
-    if (!this.canMove(HOLDS_BACK_LATE)) this.addEdges(this.lateRules);
+    const surely = this.addEdges(this.otherRules);
+    if ((surely & HOLDS_BACK_LATE) === 0 && !this.canMove(HOLDS_BACK_LATE)) this.addEdges(this.lateRules);
   }
 
-  /** Adds to the last node. */
-  private addEdges(rules: Int32Array): void {
+  /** Adds to the last node. Returns the paces at which it is sure to have a move. */
+  private addEdges(rules: Int32Array): number {
     const { position, actionIds, targets } = this;
     const count = position.gatherCandidates(rules);
     const first = actionIds.extend(count);
     targets.extend(count);
+    let paces = 0;
     for (let at = 0; at < count; at++) {
-      actionIds.items[first + at] = position.candidates[at]?.action.id ?? 0;
-      targets.items[first + at] = UNASKED;
+      const action = position.candidates[at]?.action;
+      if (!action) continue;
+      actionIds.items[first + at] = action.id;
+      targets.items[first + at] = action.footprint.consumes ? ENABLED : UNASKED;
+      if (action.footprint.consumes) paces |= action.paceBit;
     }
     this.firstEdges.items[this.here + 1] = first + count;
+    return paces;
   }
 
   private clear(): void {
