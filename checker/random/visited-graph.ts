@@ -38,8 +38,10 @@ export class VisitedGraph {
   private readonly target: Key;
   /** By node, and one more: its first edge. */
   private readonly firstEdges = new IntList();
-  /** Two for each node: the last masks of conditions that all held there. */
-  private readonly cleared: (Int32Array | undefined)[] = [];
+  /** Two for each node: the numbers of the last masks of conditions that all held there. */
+  private readonly cleared = new IntList();
+  private readonly maskNumbers = new WeakMap<Int32Array, number>();
+  private masks = 0;
   /** By node and condition, those that were asked for one by one. */
   private readonly truths = new Map<number, boolean>();
   /** By edge. */
@@ -164,12 +166,14 @@ export class VisitedGraph {
 
   /** The mask must not change afterwards. */
   holdsAll(conditions: Int32Array): boolean {
-    const { cleared } = this;
+    if (!this.maskNumbers.has(conditions)) this.maskNumbers.set(conditions, ++this.masks);
+    const mask = this.maskNumbers.get(conditions) ?? 0;
+    const cleared = this.cleared.items;
     const last = 2 * this.here;
-    if (cleared[last] === conditions || cleared[last + 1] === conditions) return true;
+    if (cleared[last] === mask || cleared[last + 1] === mask) return true;
     if (!this.cursor().holdsAll(conditions)) return false;
-    cleared[last + 1] = cleared[last];
-    cleared[last] = conditions;
+    cleared[last + 1] = cleared[last] ?? 0;
+    cleared[last] = mask;
     return true;
   }
 
@@ -206,7 +210,8 @@ export class VisitedGraph {
     const known = this.states.size;
     this.here = this.cursorAt = this.states.insert(this.key);
     if (this.here < known) return;
-    this.cleared.push(undefined, undefined);
+    this.cleared.push(0);
+    this.cleared.push(0);
     this.firstEdges.push(0);
     const surely = this.addEdges(this.otherRules);
     if ((surely & HOLDS_BACK_LATE) === 0 && !this.canMove(HOLDS_BACK_LATE)) this.addEdges(this.lateRules);

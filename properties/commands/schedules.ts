@@ -89,7 +89,9 @@ function framed<Each extends object>(first: Each, middle: Iterable<Each>, last: 
     [Symbol.iterator]: () => [first, ...middle, ...last].values(),
     toString: () => [first, middle, ...last].map(String).filter(Boolean).join(","),
   };
-  return schedule;
+  if (!fc.hasCloneMethod(middle)) return schedule;
+  // The way that fast-check would add keeps every schedule in memory until a full collection.
+  return Object.assign(schedule, { [fc.cloneMethod]: () => framed(first, fc.cloneIfNeeded(middle), last) });
 }
 
 type Lister<Each> = (
