@@ -22,7 +22,7 @@ const GRACE_MS = 2000;
 export interface RandomOptions<World> extends Supervision {
   readonly seed: number;
   readonly runs: number;
-  /** The commands of each run. */
+  /** The commands of each run. The first must draw its priorities. */
   readonly schedules: fc.Arbitrary<Schedule<World>>;
   /** Whether some runs begin where few have been. Default: true. */
   readonly guided?: boolean;

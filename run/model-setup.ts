@@ -56,6 +56,7 @@ export function modelSetup(options: ModelOptions): () => { model: SparkModel; re
   });
   return () => {
     model.restart();
+    model.drawPriorities(0);
     real.begin(model, claims);
     return { model, real };
   };

@@ -161,7 +161,8 @@ export class Values {
     // An edited copy is mostly in order already, and sorting is slow even then.
     if (!isSorted(keys)) keys.sort();
     this.pending.push(OBJECT);
-    for (const key of keys) {
+    for (let at = 0; at < keys.length; at++) {
+      const key = keys[at] ?? "";
       const field = object[key];
       if (field === undefined) continue;
       const was = isObject(field) && isObject(earlier) ? this.known.get(earlier[key]) : NOTHING;

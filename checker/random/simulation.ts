@@ -58,12 +58,12 @@ export class Simulation<World> {
     return this.machine.worldAt(this.graph.cursor().state);
   }
 
+  /** Call `drawPriorities` before any choice is made. */
   restart(setup: RunSetup = this.setup): void {
     this.actions = [];
     this.loops = [];
     this.setup = setup;
     this.graph.restart();
-    this.drawPriorities(0);
   }
 
   /** Draws new priorities and weights. */

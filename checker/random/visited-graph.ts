@@ -166,8 +166,7 @@ export class VisitedGraph {
 
   /** The mask must not change afterwards. */
   holdsAll(conditions: Int32Array): boolean {
-    if (!this.maskNumbers.has(conditions)) this.maskNumbers.set(conditions, ++this.masks);
-    const mask = this.maskNumbers.get(conditions) ?? 0;
+    const mask = this.maskNumbers.get(conditions) ?? this.numberMask(conditions);
     const cleared = this.cleared.items;
     const last = 2 * this.here;
     if (cleared[last] === mask || cleared[last + 1] === mask) return true;
@@ -175,6 +174,11 @@ export class VisitedGraph {
     cleared[last + 1] = cleared[last] ?? 0;
     cleared[last] = mask;
     return true;
+  }
+
+  private numberMask(conditions: Int32Array): number {
+    this.maskNumbers.set(conditions, ++this.masks);
+    return this.masks;
   }
 
   private isEnabled(edge: Edge): boolean {
