@@ -96,11 +96,13 @@ export class Machine<World = unknown> {
     this.ruleWords = Math.ceil(system.rules.length / 32);
     this.words = this.ruleWords + Math.ceil(conditions.length / 32);
     this.tracker = new ReadTracker(this.slots);
-    this.conditionCache = new ConditionCache(
-      conditions,
-      { whole: system.world(this.tracker.whole), byField: system.world(this.tracker) },
-      { slots: this.slots, tracker: this.tracker, firstWord: this.ruleWords },
-    );
+    this.conditionCache = new ConditionCache(conditions, {
+      slots: this.slots,
+      tracker: this.tracker,
+      world: system.world(this.tracker.whole),
+      worldByField: system.world(this.tracker),
+      firstWord: this.ruleWords,
+    });
     this.step = new RecordedStep(this.slots, this.tracker);
     this.ruleTrees = new Int32Array(system.rules.length);
   }

@@ -1,110 +1,97 @@
+import { IntList } from "../collections/int-list.ts";
 import { type Condition, ImpureCondition, type Quantified, quantified } from "../invariant.ts";
 import { DecisionTrees, type Tree, UNKNOWN } from "./decision-trees.ts";
 import type { Dependencies } from "./dependencies.ts";
 import type { ReadTracker } from "./read-tracker.ts";
 import type { Slots } from "./slots.ts";
 
-/** For each test and each listing, so that one that reads everything cannot crowd out the others. */
+/** For each test and each family's lists, so that one that reads everything cannot crowd out the others. */
 const MOST_READS = 500_000;
-const BYTES_PER_SUBJECT = 300;
-const BYTES_PER_LIST = 80;
 
-/** A piece of model code, with how many of its reads the trees hold. */
-interface Learner {
+/** A subject's cells: its value's id, and then for each word a mask of the conditions that it passes in every state. */
+const VALUE = 0;
+const CLEARED = 1;
+
+/** The conditions that have the same subjects. */
+interface Family<World> {
+  readonly list: Quantified<World>["subjects"];
+  readonly members: Int32Array;
+  /** From a value's id to its subject. */
+  readonly subjects: Map<number, number>;
+  /** How many cells a subject takes. After its masks it has a tree for each member. */
+  cells: number;
+  tree: Tree;
   reads: number;
 }
 
-/** The conditions that have the same subjects. */
-interface Family<World> extends Learner {
-  readonly list: Quantified<World>["subjects"];
-  /** A mask of conditions. */
-  readonly members: number[];
-  size: number;
-  tree: Tree;
-  readonly subjects: Map<number, Subject>;
-}
-
-interface Test<World> extends Learner {
-  readonly family: Family<World>;
-  /** Its place in the family. */
-  readonly rank: number;
-  readonly world: World;
+interface Test<World> {
   readonly passes: Quantified<World>["passes"];
+  readonly world: World;
+  /** Which of a subject's cells holds its tree. */
+  readonly cell: number;
+  reads: number;
 }
 
-interface Subject {
-  readonly value: unknown;
-  /** A mask of the conditions that it passes in every state, since they read nothing else. */
-  readonly cleared: number[];
-  /** By rank. */
-  readonly trees: Tree[];
+interface Setting<World> {
+  readonly slots: Slots;
+  readonly tracker: ReadTracker;
+  readonly world: World;
+  readonly worldByField: World;
+  /** Where the conditions begin among the answers of `Dependencies`. */
+  readonly firstWord: number;
 }
 
 /** Memoises conditions for each of their subjects, by the slots that they read. A plain condition has one subject. */
 export class ConditionCache<World> {
   /** Every part and channel that some condition has read so far. */
   readonly slotsRead = new Set<number>();
-  private readonly slots: Slots;
-  private readonly tracker: ReadTracker;
-  private readonly worldByField: World;
-  /** Where the conditions begin among the answers of `Dependencies`. */
-  private readonly firstWord: number;
+  private readonly setting: Setting<World>;
+  private readonly families: Family<World>[] = [];
   private readonly tests: readonly Test<World>[];
   private readonly trees: DecisionTrees;
-  private readonly lists: (readonly Subject[])[] = [];
-  private subjectCount = 0;
+  private readonly subjects = new IntList();
+  /** Each is a count, and then so many subjects. */
+  private readonly lists = new IntList();
 
-  constructor(
-    conditions: readonly Condition<World>[],
-    views: { readonly whole: World; readonly byField: World },
-    { slots, tracker, firstWord }: { slots: Slots; tracker: ReadTracker; firstWord: number },
-  ) {
-    this.slots = slots;
-    this.trees = new DecisionTrees(this.slots);
-    this.tracker = tracker;
-    this.worldByField = views.byField;
-    this.firstWord = firstWord;
-    const families = new Map<unknown, Family<World>>();
+  constructor(conditions: readonly Condition<World>[], setting: Setting<World>) {
+    this.setting = setting;
+    this.trees = new DecisionTrees(setting.slots);
     this.tests = conditions.map((condition, index) => {
-      const { subjects: list, passes } = quantified(condition);
-      const family = families.get(list) ?? {
-        list,
-        members: new Array<number>((conditions.length >> 5) + 1).fill(0),
-        size: 0,
-        tree: 0,
-        subjects: new Map(),
+      const { subjects, passes } = quantified(condition);
+      const family = this.familyOf(subjects, Math.ceil(conditions.length / 32));
+      family.members[index >> 5] = (family.members[index >> 5] ?? 0) | (1 << index);
+      return {
+        passes,
+        world: condition.byField ? setting.worldByField : setting.world,
+        cell: family.cells++,
         reads: 0,
       };
-      families.set(list, family);
-      family.members[index >> 5] = (family.members[index >> 5] ?? 0) | (1 << index);
-      return { family, rank: family.size++, world: condition.byField ? views.byField : views.whole, passes, reads: 0 };
     });
   }
 
   get bytes(): number {
-    return this.trees.bytes + this.subjectCount * BYTES_PER_SUBJECT + this.lists.length * BYTES_PER_LIST;
+    return this.trees.bytes + this.subjects.items.byteLength + this.lists.items.byteLength;
   }
 
   /** Of the conditions that are asked in one word of a mask, those that are false. */
   failing(word: number, asked: number, state: Int32Array, dependencies: Dependencies): number {
-    const { trees, tests } = this;
-    const answers = this.firstWord + word;
+    const { families, trees, tests } = this;
+    const answers = this.setting.firstWord + word;
     let failed = 0;
-    for (let left = asked; left !== 0; ) {
-      const family = tests[word * 32 + 31 - Math.clz32(left & -left)]?.family;
-      if (!family) throw new RangeError("No such condition");
-      const together = left & (family.members[word] ?? 0);
-      left &= ~together;
-      const known = trees.recallFor(answers, together, dependencies, family.tree, state);
-      const subjects =
-        (known !== UNKNOWN && this.lists[known]) || this.list(family, state, answers, together, dependencies);
-      for (let at = 0; at < subjects.length; at++) {
-        const subject = subjects[at];
-        if (!subject) continue;
-        for (let bits = together & ~failed & ~(subject.cleared[word] ?? 0); bits !== 0; bits &= bits - 1) {
+    for (let index = 0; index < families.length; index++) {
+      const family = families[index];
+      const together = asked & (family?.members[word] ?? 0);
+      if (!family || together === 0) continue;
+      let list = trees.recallFor(answers, together, dependencies, family.tree, state);
+      if (list === UNKNOWN) list = this.list(family, state, answers, together, dependencies);
+      const lists = this.lists.items;
+      const subjects = this.subjects.items;
+      for (let at = list + 1, last = list + (lists[list] ?? 0); at <= last; at++) {
+        const subject = lists[at] ?? 0;
+        for (let bits = together & ~failed & ~(subjects[subject + CLEARED + word] ?? 0); bits !== 0; bits &= bits - 1) {
           const bit = bits & -bits;
           const condition = word * 32 + 31 - Math.clz32(bit);
-          const tree = subject.trees[tests[condition]?.rank ?? 0] ?? 0;
+          const tree = subjects[subject + (tests[condition]?.cell ?? 0)] ?? 0;
           const truth = trees.recallFor(answers, bit, dependencies, tree, state);
           if (truth === UNKNOWN ? !this.test(condition, subject, state, dependencies) : truth === 0) failed |= bit;
         }
@@ -113,54 +100,64 @@ export class ConditionCache<World> {
     return failed;
   }
 
+  private familyOf(list: Family<World>["list"], words: number): Family<World> {
+    const known = this.families.find((family) => family.list === list);
+    if (known) return known;
+    const members = new Int32Array(words);
+    const family = { list, members, subjects: new Map(), cells: CLEARED + words, tree: 0, reads: 0 };
+    this.families.push(family);
+    return family;
+  }
+
   private list(
     family: Family<World>,
     state: Int32Array,
     word: number,
     bits: number,
     dependencies: Dependencies,
-  ): Subject[] {
-    const reads = this.tracker.begin(state);
-    const values = family.list(this.worldByField);
-    const subjects = new Array<Subject>(values.length);
+  ): number {
+    const { tracker, slots, worldByField } = this.setting;
+    const reads = tracker.begin(state);
+    const values = family.list(worldByField);
+    const list = this.lists.push(values.length);
     for (let at = 0; at < values.length; at++) {
-      const id = this.slots.values.intern(values[at]);
-      subjects[at] = family.subjects.get(id) ?? this.addSubject(family, id);
+      const id = slots.values.intern(values[at]);
+      this.lists.push(family.subjects.get(id) ?? this.addSubject(family, id));
     }
     dependencies.note(reads, word, bits);
-    if (this.hasRoom(family, reads)) family.tree = this.learn(family.tree, state, reads, this.lists.push(subjects) - 1);
-    return subjects;
+    if (this.hasRoom(family, reads)) family.tree = this.learn(family.tree, state, reads, list);
+    // The next list will overwrite one that is not kept.
+    else this.lists.length = list;
+    return list;
   }
 
-  private addSubject({ members, size, subjects }: Family<World>, id: number): Subject {
-    const subject = {
-      value: this.slots.values.get(id),
-      cleared: new Array<number>(members.length).fill(0),
-      trees: new Array<Tree>(size).fill(0),
-    };
-    subjects.set(id, subject);
-    this.subjectCount++;
+  private addSubject(family: Family<World>, id: number): number {
+    const subject = this.subjects.extend(family.cells);
+    this.subjects.items[subject + VALUE] = id;
+    family.subjects.set(id, subject);
     return subject;
   }
 
-  private test(condition: number, subject: Subject, state: Int32Array, dependencies: Dependencies): boolean {
+  private test(condition: number, subject: number, state: Int32Array, dependencies: Dependencies): boolean {
     const test = this.tests[condition];
-    if (!test) throw new RangeError("No such condition");
-    const { cleared, trees } = subject;
-    const word = condition >> 5;
-    const reads = this.tracker.begin(state);
-    const truth = Boolean(test.passes(subject.value, test.world));
-    dependencies.note(reads, this.firstWord + word, 1 << condition);
+    if (!test) throw new RangeError(`No condition ${condition}`);
+    const { tracker, slots, firstWord } = this.setting;
+    const cells = this.subjects.items;
+    const reads = tracker.begin(state);
+    const truth = Boolean(test.passes(slots.values.get(cells[subject + VALUE] ?? 0), test.world));
+    dependencies.note(reads, firstWord + (condition >> 5), 1 << condition);
     if (!this.hasRoom(test, reads)) return truth;
-    trees[test.rank] = this.learn(trees[test.rank] ?? 0, state, reads, Number(truth));
-    if (truth && reads.length === 0) cleared[word] = (cleared[word] ?? 0) | (1 << condition);
+    cells[subject + test.cell] = this.learn(cells[subject + test.cell] ?? 0, state, reads, Number(truth));
+    const cleared = subject + CLEARED + (condition >> 5);
+    if (truth && reads.length === 0) cells[cleared] = (cells[cleared] ?? 0) | (1 << condition);
     return truth;
   }
 
-  private hasRoom(learner: Learner, reads: readonly number[]): boolean {
-    for (let at = 0; at < reads.length; at++) this.slotsRead.add(this.slots.sources[reads[at] ?? 0] ?? 0);
-    learner.reads += reads.length;
-    return learner.reads <= MOST_READS;
+  private hasRoom(reader: { reads: number }, reads: readonly number[]): boolean {
+    const { sources } = this.setting.slots;
+    for (let at = 0; at < reads.length; at++) this.slotsRead.add(sources[reads[at] ?? 0] ?? 0);
+    reader.reads += reads.length;
+    return reader.reads <= MOST_READS;
   }
 
   private learn(tree: Tree, state: Int32Array, reads: readonly number[], result: number): Tree {
