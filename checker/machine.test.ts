@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { produce } from "immer";
 import { describe, expect, test } from "vitest";
 import { DecisionTrees, UNKNOWN } from "./cache/decision-trees.ts";
+import { Slots } from "./cache/slots.ts";
 import { StateSet } from "./cache/state-set.ts";
 import { Cursor } from "./cursor.ts";
 import { searchExhaustive } from "./exhaustive.ts";
@@ -204,7 +205,7 @@ test("a decision tree recalls exactly what it learnt, however its values are spr
   const values = fc.oneof(fc.nat(5), fc.nat(60), fc.nat(100_000));
   const states = fc.uniqueArray(fc.tuple(values, values), { selector: String, maxLength: 120, size: "max" });
   const recalls = fc.property(states, (all) => {
-    const [trees, learnt] = [new DecisionTrees(), all.slice(0, -10)];
+    const [trees, learnt] = [new DecisionTrees(new Slots({ parts: [a, b], channels: [] })), all.slice(0, -10)];
     const tree = learnt.reduce((known, state, result) => trees.learn(known, Int32Array.from(state), [1, 0], result), 0);
     expect(all.map((state) => trees.recall(tree, Int32Array.from(state)))).toEqual(
       all.map((_, at) => (at < learnt.length ? at : UNKNOWN)),

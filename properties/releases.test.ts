@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { always } from "../index.ts";
 import { expectVerdict } from "../report/expect-verdict.ts";
 import { checkScenario } from "../run/check-scenario.ts";
+import { isDeep } from "../testing/depth.ts";
 import { expectedCells, expectedStates } from "./expected-verdicts/index.ts";
 
 for (const { name, check, verdict } of expectedCells()) {
@@ -10,10 +11,19 @@ for (const { name, check, verdict } of expectedCells()) {
   });
 }
 
+const namesReached = (witnesses) => witnesses.filter(({ reached }) => reached).map(({ name }) => name);
+
 for (const { name, check, reached } of expectedStates()) {
   test(name, () => {
     const { witnesses } = checkScenario(check);
-    expect(witnesses.filter((witness) => witness.reached).map((witness) => witness.name)).toEqual(reached);
+    expect(namesReached(witnesses)).toEqual(reached);
+  });
+
+  // A short random search can miss a state by luck.
+  if (!isDeep || check.engine || reached.length === check.scenario.witnesses.length) continue;
+  test(`${name} gain none in a breadth-first search`, () => {
+    const { witnesses } = checkScenario({ ...check, engine: "exhaustive", maxStates: 150_000 });
+    expect(namesReached(witnesses).filter((state) => !reached.includes(state))).toEqual([]);
   });
 }
 

@@ -111,6 +111,7 @@ const ALLOCATOR: readonly Expectation[] = [
     ),
     reached: [on("4.1.2", shortIdle)],
     unreached: [newest],
+    exhaustive: true,
   },
   {
     // The request to delete it names the phase Pending.
@@ -121,7 +122,10 @@ const ALLOCATOR: readonly Expectation[] = [
   },
   {
     scenario: "pod-pending",
-    state: podIsGivenUp,
+    state: somePod(
+      "the allocator gives up a pending pod",
+      ({ givenUp, phase }) => givenUp !== undefined && phase === "Pending",
+    ),
     reached: [on("3.0.1")],
     unreached: [on("3.0.1", undefined, { withoutFixes: ["SPARK-28487"] })],
   },
@@ -181,17 +185,19 @@ const REPORTS: readonly Expectation[] = [
     unreached: [],
   },
   {
-    // Before SPARK-33711 any snapshot can show a pod as missing. From 3.0 a disconnect makes the driver drop that.
+    // Before SPARK-33711 any snapshot can show a pod as missing. From 3.0 that must overtake the disconnect.
     scenario: "pod-watch-lost",
     state: executorIsLost("PodMissing"),
-    reached: [on("2.4.8")],
-    unreached: [on("3.0.1")],
+    reached: [on("2.4.8"), on("3.0.1")],
+    unreached: [],
+    exhaustive: true,
   },
   {
     scenario: "pod-drained",
     state: lostBeforeReport,
     reached: [on("3.4.4")],
     unreached: [on("3.3.4")],
+    exhaustive: true,
   },
   {
     scenario: sidecarFails,

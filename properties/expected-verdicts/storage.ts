@@ -29,6 +29,7 @@ const outputWithPeer = draining("drain-output-to-peer", {
   executors: 2,
   outside: [{ type: "decommission", by: "signal" }],
 });
+const orderedWithPeer = draining("drain-output-by-order", { ...shuffling, executors: 2 });
 const cacheWithPeer = draining("drain-cache-to-peer", { ...caching, executors: 2 });
 const peerCrashes = draining("drain-to-crashed-peer", {
   ...shuffling,
@@ -79,10 +80,10 @@ const MIGRATION: readonly Expectation[] = [
   { scenarios: [alone, cachePeerCrashes], invariant: "drains-keep-their-word", violated: [], notFound: [patched] },
   { scenario: cacheWithPeer, state: leavesCache, reached: [], unreached: [patched] },
   { scenario: outputWithPeer, state: leavesOutput, reached: [], unreached: [patched] },
-  // However slow an upload or its report is, the drain waits for it.
-  { scenario: outputWithPeer, state: leavesOutput, reached: [], unreached: [slow] },
+  // However slow an upload or its report is, the drain waits for it. A signal's drain does not wait for a slow launch.
+  { scenario: orderedWithPeer, state: leavesOutput, reached: [], unreached: [slow] },
   {
-    scenario: outputWithPeer,
+    scenario: orderedWithPeer,
     state: migrating("a drain ends before the driver has recorded a move", ({ found }, { process }, { jvm }) => {
       const calls = Object.values(jvm.stacks).flat();
       return process.finishedDrain === true && calls.some((call) => "mapId" in call && found.includes(call.mapId));

@@ -147,7 +147,13 @@ const CONTAINERS: readonly Expectation[] = [
   },
   { scenario: "container-loss", state: lossIsCounted("ContainerAborted"), reached: [], unreached: [newest] },
   { scenario: "container-loss", state: lossIsCounted("OverMemory"), reached: [newest], unreached: [] },
-  { scenario: "container-loss", state: lossIsCounted("ProcessLost"), reached: [newest], unreached: [] },
+  {
+    scenario: "container-loss",
+    state: lossIsCounted("ProcessLost"),
+    reached: [newest],
+    unreached: [],
+    exhaustive: true,
+  },
   { scenario: "executor-crash", state: lossIsCounted("Exited"), reached: [newest], unreached: [] },
   {
     // `-XX:OnOutOfMemoryError` races with Spark's own exit.
