@@ -28,11 +28,15 @@ function cursorsOn({ scenario: name, deployment, invariants }) {
 
 const keysOf = (transitions) => transitions.map(({ action }) => action.key);
 const truthsAt = (cursor) => cursor.machine.conditions.map((_, condition) => cursor.holds(condition)).join();
+function uncachedTruthsAt(cursor) {
+  const world = cursor.world();
+  return cursor.machine.conditions.map((condition) => condition.holds(world)).join();
+}
 const contentsAt = ({ machine, state }) =>
   JSON.stringify([...state].map((value, slot) => machine.slots.content(slot, value)));
 
 describe.each(CLUSTERS)("on %s", (cluster) => {
-  test("caching by field changes no move, no state and no clause's answer", () => {
+  test("caching by field, entry and subject changes no move, no state and no clause's answer", () => {
     const { targets } = selectTargets(BUILT_IN, { deployments: [{ spark: "3.5.5", cluster }] });
     const random = new RandomSource();
     let steps = 0;
@@ -42,7 +46,8 @@ describe.each(CLUSTERS)("on %s", (cluster) => {
         for (const cursor of [byField, whole]) cursor.restore();
         for (let step = 0; step < STEPS; step++, steps++) {
           const [ours, theirs] = [byField.enabled(), whole.enabled()];
-          expect([keysOf(ours), truthsAt(byField)], target.scenario).toEqual([keysOf(theirs), truthsAt(whole)]);
+          const expected = [keysOf(theirs), uncachedTruthsAt(whole)];
+          expect([keysOf(ours), truthsAt(byField)], target.scenario).toEqual(expected);
           if (ours.length === 0) break;
           const choice = random.below(ours.length);
           byField.take(ours[choice]);

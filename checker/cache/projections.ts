@@ -7,7 +7,13 @@ type Entries = Readonly<Record<string, unknown>>;
 
 export const entryAt: Derive<Entries, string> = (entries, key) =>
   Object.hasOwn(entries, key) ? entries[key] : undefined;
-export const keysOf: Derive<Entries, undefined> = (entries) => Object.keys(entries);
+
+interface Question {
+  readonly read: number;
+  readonly slot: number;
+  readonly derive: Derive;
+  readonly key: unknown;
+}
 
 /** One fact about the value in one slot. */
 export class Projection {
@@ -21,7 +27,7 @@ export class Projection {
   /** By the number of the slot's value: 1 + that of the result, or 0 until it is wanted. */
   private readonly numbers = new IntList();
 
-  constructor(values: Values, inputs: Domain, { read, slot, derive, key }: Identity) {
+  constructor(values: Values, inputs: Domain, { read, slot, derive, key }: Question) {
     this.read = read;
     this.slot = slot;
     this.results = new Domain(values);
@@ -46,11 +52,4 @@ export class Projection {
     numbers.items[input] = result + 1;
     return result;
   }
-}
-
-interface Identity {
-  readonly read: number;
-  readonly slot: number;
-  readonly derive: Derive;
-  readonly key: unknown;
 }

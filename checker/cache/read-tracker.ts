@@ -1,7 +1,7 @@
 import type { Derive } from "../projection.ts";
 import type { Channel, Part, Reader } from "../system.ts";
 import type { FieldTable } from "./field-table.ts";
-import { entryAt, keysOf } from "./projections.ts";
+import { entryAt } from "./projections.ts";
 import { describeSlot, type Slots } from "./slots.ts";
 import { partView, viewOf } from "./views.ts";
 
@@ -13,7 +13,7 @@ export interface AllowedReads {
 
 const NO_READS: readonly number[] = [];
 
-/** The reader that model code gets. It notes each slot's first read, in order. */
+/** The reader that model code gets. It notes each read once, in order. */
 export class ReadTracker implements Reader {
   private readonly slots: Slots;
   /** By read: the last round that noted it. */
@@ -80,7 +80,7 @@ export class ReadTracker implements Reader {
     };
     const records = isRecord.map((byEntry, field) => {
       const project = (derive: Derive, key?: unknown): unknown => this.project(firstSlot + field, derive, key);
-      const keys = (): string[] => project(keysOf) as string[];
+      const keys = (): string[] => project(Object.keys) as string[];
       return byEntry ? viewOf({ get: (key) => project(entryAt, key), set, keys, project }) : undefined;
     });
     return partView(table, {

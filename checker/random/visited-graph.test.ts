@@ -20,9 +20,11 @@ test.each([3, 1000])("a graph with room for %i states agrees with a cursor", (ca
       cursor.restore();
       for (const choice of choices) {
         const enabled = cursor.enabled();
-        const offered = graph.actions.slice(0, graph.gather(ANY_PACE)).map((action) => ({ action }));
-        const names = (moves) => moves.map(({ action }) => action.name).sort();
-        expect(names(offered.filter(({ action }) => graph.find(action)))).toEqual(names(enabled));
+        const offered = graph.actions.slice(0, graph.gather(ANY_PACE));
+        const names = (actions) => actions.map(({ name }) => name).sort();
+        expect(names(offered.filter((action) => graph.find(action)))).toEqual(
+          names(enabled.map(({ action }) => action)),
+        );
         for (const workEnds of [false, true]) expect(graph.isStuck(workEnds)).toBe(cursor.isStuck(workEnds));
         expect(graph.holdsAll(mask)).toBe(cursor.holdsAll(mask));
         expect(conditions.map((_, at) => graph.holds(at))).toEqual(conditions.map((_, at) => cursor.holds(at)));

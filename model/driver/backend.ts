@@ -9,7 +9,8 @@ import type { Context, Layout, View } from "../kernel/layout.ts";
 import type { Backend, DecommissionOrder } from "../kernel/state/driver.ts";
 import type { Config } from "../releases/config.ts";
 import { post } from "../status/listener-bus.ts";
-import { executorLost, isExecutorBusy, setsThatRanOn } from "./task-scheduler.ts";
+import { setsThatRanOn } from "./pool.ts";
+import { executorLost, isExecutorBusy } from "./task-scheduler.ts";
 
 /** Spark: `isExecutorActive`. Only active executors get offers. */
 export function isExecutorActive(backend: Backend, executor: ExecutorId): boolean {

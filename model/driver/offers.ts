@@ -9,7 +9,8 @@ import { driverRule } from "../kernel/rule.ts";
 import { REVIVE } from "./actions.ts";
 import { activeExecutors, isExecutorActive } from "./backend.ts";
 import { BACKEND_LOCK, SCHEDULER_LOCK, unlocked } from "./locks.ts";
-import { hasTaskFor, resourceOffers } from "./task-scheduler.ts";
+import { hasTaskFor } from "./pool.ts";
+import { resourceOffers } from "./task-scheduler.ts";
 import { abort } from "./task-set-manager.ts";
 
 export const ENDPOINT_THREAD = "DriverEndpoint";

@@ -7,7 +7,7 @@ import { driverRule } from "../kernel/rule.ts";
 import type { Attempt, TaskSetManager } from "../kernel/state/driver.ts";
 import { SPECULATE } from "./actions.ts";
 import { SCHEDULER_LOCK, unlocked } from "./locks.ts";
-import { liveTaskSets } from "./task-scheduler.ts";
+import { liveTaskSets } from "./pool.ts";
 
 /** Spark: `TaskSchedulerImpl.checkSpeculatableTasks`. */
 export function speculationRule(layout: Layout): Rules<typeof SPECULATE> {

@@ -1,5 +1,4 @@
 import type { Draft } from "immer";
-import { projection } from "../../checker/projection.ts";
 import { entry, keysOf, removeFrom, valuesOf } from "../kernel/collections.ts";
 import {
   attemptKey,
@@ -14,51 +13,17 @@ import { updateGhost } from "../kernel/ghost.ts";
 import type { Context, View } from "../kernel/layout.ts";
 import type { Output } from "../kernel/scope.ts";
 import type { Attempt, Scheduler, TaskSet, TaskSetManager } from "../kernel/state/driver.ts";
+import { setsOfStage, setsThatRanOn, setsWithTasksLeft } from "./pool.ts";
 import {
   completePartition,
   executorLost as failTasksOn,
   killTask,
   maybeFinishTaskSet,
   newTaskSetManager,
-  nextTask,
   resourceOffer,
   stageAttemptOf,
   handleSuccessfulTask as takeInSuccess,
 } from "./task-set-manager.ts";
-
-type TaskSets<Set = TaskSetManager> = Readonly<Record<string, Set>>;
-
-/** Spark: `rootPool.getSortedTaskSetQueue`, in FIFO mode. */
-function sortedQueue(taskSets: TaskSets): TaskSetManager[] {
-  return Object.values(taskSets)
-    .filter(({ removed }) => !removed)
-    .sort((left, right) => left.priority - right.priority || left.stage - right.stage || left.attempt - right.attempt);
-}
-
-/** The task sets of that queue which pass a test. The caller is cached by those alone. */
-function queuedSets<Key = void>(
-  test: (set: TaskSetManager, key: Key) => boolean,
-): <Set extends TaskSetManager>(scheduler: { readonly taskSets: TaskSets<Set> }, key: Key) => Set[] {
-  const keysIn = projection((taskSets: TaskSets, key: Key) =>
-    sortedQueue(taskSets)
-      .filter((set) => test(set, key))
-      .map(({ stage, attempt }) => attemptKey(stage, attempt)),
-  );
-  return ({ taskSets }, key) => keysIn(taskSets, key).map((name) => entry(taskSets, name));
-}
-
-export const liveTaskSets = queuedSets(() => true);
-export const setsThatRanOn = queuedSets(({ attempts }, executor: ExecutorId) =>
-  Object.values(attempts).some(({ info }) => info.executor === executor),
-);
-const setsOfStage = queuedSets((set, stage: number) => set.stage === stage);
-const setsWithTasksLeft = queuedSets(
-  ({ isZombie, pendingTasks, speculatableTasks }) => !isZombie && pendingTasks.length + speculatableTasks.length > 0,
-);
-
-export const hasTaskFor: (taskSets: TaskSets, executor: ExecutorId) => boolean = projection((taskSets, executor) =>
-  Object.values(taskSets).some((set) => nextTask(set, executor)),
-);
 
 /** Task sets are kept after their removal, so every attempt that was assigned is found. */
 export function findAttempt<Held extends Attempt, Set extends { readonly attempts: Record<TaskId, Held> }>(

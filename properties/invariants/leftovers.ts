@@ -1,4 +1,4 @@
-import { liveTaskSets } from "../../model/driver/task-scheduler.ts";
+import { liveTaskSets } from "../../model/driver/pool.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import type { World } from "../../model/world.ts";
 import { invariant, never, neverOnceWorkEnds, type Problems } from "../clause.ts";

@@ -1,5 +1,5 @@
 import { activeExecutors } from "../../model/driver/backend.ts";
-import { liveTaskSets } from "../../model/driver/task-scheduler.ts";
+import { liveTaskSets } from "../../model/driver/pool.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { Attempt, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";

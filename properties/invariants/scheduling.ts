@@ -1,6 +1,6 @@
 import { SCHEDULER_LOCK } from "../../model/driver/locks.ts";
 import { locationOf } from "../../model/driver/map-output-tracker.ts";
-import { liveTaskSets } from "../../model/driver/task-scheduler.ts";
+import { liveTaskSets } from "../../model/driver/pool.ts";
 import { keysOf, sortedEntries } from "../../model/kernel/collections.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import type { TaskSetManager, World } from "../../model/world.ts";
