@@ -72,6 +72,22 @@ test("any edits of a record reach the same states by entry as with no cache, and
   expect(largest).toBeGreaterThan(20);
 });
 
+test.each([
+  ["read", ({ read }, table) => read(table)],
+  ["edited", ({ edit }, table) => edit(table)],
+])("a record that is %s is sent and stored as it stands, whatever its keys", (_, open) => {
+  const table = tableOf({ a: { count: 1 }, constructor: { count: 2 } });
+  const [mail, shelf] = [{ name: "mail" }, { name: "shelf", initial: { z: 1 } }];
+  const post = toyRule("post", "prompt", { writes: [table, shelf], sends: [mail] }, (step) => {
+    step.send(mail, { before: 1, table: open(step, table) });
+    step.edit(shelf).rows = open(step, table).rows;
+  });
+  const cursor = new Cursor(new Machine(toySystem(post)));
+  cursor.take(cursor.enabled()[0]);
+  expect(cursor.world().queued(mail)).toEqual([{ before: 1, table: table.initial }]);
+  expect(cursor.world().read(shelf)).toEqual({ rows: table.initial.rows, z: 1 });
+});
+
 describe("with two entries that each count to 9", () => {
   const table = tableOf({ x: { count: 0 }, y: { count: 0 } });
   const raise = (key, onRun = () => {}) =>

@@ -7,6 +7,7 @@ import type { Slots } from "./slots.ts";
 
 /** For each test and each family's lists, so that one that reads everything cannot crowd out the others. */
 const MOST_READS = 500_000;
+const BYTES_PER_SUBJECT = 40;
 
 /** A subject's cells: its value's id, and then for each word a mask of the conditions that it passes in every state. */
 const VALUE = 0;
@@ -70,7 +71,8 @@ export class ConditionCache<World> {
   }
 
   get bytes(): number {
-    return this.trees.bytes + this.subjects.items.byteLength + this.lists.items.byteLength;
+    const known = this.families.reduce((sum, { subjects }) => sum + subjects.size, 0);
+    return this.trees.bytes + this.subjects.items.byteLength + this.lists.items.byteLength + known * BYTES_PER_SUBJECT;
   }
 
   /** Of the conditions that are asked in one word of a mask, those that are false. */

@@ -3,6 +3,8 @@ import type { Derive } from "../projection.ts";
 import { Domain } from "./domain.ts";
 import type { Values } from "./values.ts";
 
+const BYTES_PER_RESULT = 56;
+
 type Entries = Readonly<Record<string, unknown>>;
 
 export const entryAt: Derive<Entries, string> = (entries, key) =>
@@ -37,7 +39,7 @@ export class Projection {
   }
 
   get bytes(): number {
-    return this.numbers.items.byteLength;
+    return this.numbers.items.byteLength + this.results.ids.length * BYTES_PER_RESULT;
   }
 
   numberFor(input: number): number {

@@ -62,10 +62,23 @@ export class Values {
     return fields;
   }
 
-  /** `before` numbers the value that this one was made from, if any: comparing with it is faster than hashing. */
+  /**
+   * `before` numbers the value that this one was made from, if any: comparing with it is faster than hashing. A view in
+   * the value may intern others meanwhile.
+   */
   intern(value: unknown, before: number = NOTHING): number {
-    this.pending.length = 0;
-    return this.numberOf(value, before);
+    if (value === this.copies[before]) return before;
+    const id = this.known.get(value);
+    if (id !== undefined) return id;
+    if (typeof value === "function") throw new TypeError("State and messages must be plain JSON, not a function");
+    if (!isObject(value)) return this.add(value, 0, 0);
+
+    const from = this.pending.length;
+    if (Array.isArray(value)) this.pushItems(value, this.starts.at(before));
+    else if (!this.pushSameKeys(value, this.starts.at(before))) this.pushFields(value, before);
+    if (!this.hasPendingShape(before, from)) return this.popShape(from);
+    this.pending.length = from;
+    return before;
   }
 
   /** An object with one field set, or without it if the value is `undefined`. All three are numbers. */
@@ -76,14 +89,14 @@ export class Values {
     const end = start + shapes.at(start - 1);
     let at = start + 1;
     while (at < end && this.keyAt(at) < name) at += 2;
-    pending.length = 0;
+    const from = pending.length;
     this.pushShape(start, at);
     if (value !== NOTHING) {
       pending.push(key);
       pending.push(value);
     }
     this.pushShape(at < end && shapes.at(at) === key ? at + 2 : at, end);
-    return this.numberOfShape(0);
+    return this.popShape(from);
   }
 
   /** An array without its first few items, followed by another. Both are numbers. */
@@ -91,30 +104,15 @@ export class Values {
     const { pending, shapes } = this;
     const first = this.starts.at(array);
     const second = this.starts.at(other);
-    pending.length = 0;
+    const from = pending.length;
     pending.push(ARRAY);
     this.pushShape(first + 1 + dropped, first + shapes.at(first - 1));
     this.pushShape(second + 1, second + shapes.at(second - 1));
-    return this.numberOfShape(0);
+    return this.popShape(from);
   }
 
   private pushShape(from: number, to: number): void {
     for (let at = from; at < to; at++) this.pending.push(this.shapes.at(at));
-  }
-
-  private numberOf(value: unknown, before: number): number {
-    if (value === this.copies[before]) return before;
-    const id = this.known.get(value);
-    if (id !== undefined) return id;
-    if (typeof value === "function") throw new TypeError("State and messages must be plain JSON, not a function");
-    if (!isObject(value)) return this.add(value, 0, 0);
-
-    const from = this.pending.length;
-    if (Array.isArray(value)) this.pushItems(value, this.starts.at(before));
-    else if (!this.pushSameKeys(value, this.starts.at(before))) this.pushFields(value, before);
-    const number = this.hasPendingShape(before, from) ? before : this.numberOfShape(from);
-    this.pending.length = from;
-    return number;
   }
 
   private pushItems(array: readonly unknown[], before: number): void {
@@ -122,7 +120,7 @@ export class Values {
     const earlier = before > 0 && shapes.at(before) === ARRAY ? shapes.at(before - 1) - 1 : 0;
     pending.push(ARRAY);
     for (let at = 0; at < array.length; at++) {
-      pending.push(this.numberOf(array[at], at < earlier ? shapes.at(before + 1 + at) : NOTHING));
+      pending.push(this.intern(array[at], at < earlier ? shapes.at(before + 1 + at) : NOTHING));
     }
   }
 
@@ -145,7 +143,7 @@ export class Values {
       }
       const was = shapes.at(at + 1);
       pending.push(shapes.at(at));
-      pending.push(field === this.copies[was] ? was : this.numberOf(field, was));
+      pending.push(field === this.copies[was] ? was : this.intern(field, was));
       at += 2;
     }
     return true;
@@ -166,8 +164,8 @@ export class Values {
       const field = object[key];
       if (field === undefined) continue;
       const was = isObject(field) && isObject(earlier) ? this.known.get(earlier[key]) : NOTHING;
-      this.pending.push(this.numberOf(key, NOTHING));
-      this.pending.push(this.numberOf(field, was ?? NOTHING));
+      this.pending.push(this.intern(key));
+      this.pending.push(this.intern(field, was ?? NOTHING));
     }
   }
 
@@ -185,7 +183,8 @@ export class Values {
     return true;
   }
 
-  private numberOfShape(from: number): number {
+  /** Takes the last pending shape, and returns its number. */
+  private popShape(from: number): number {
     const { items, length } = this.pending;
     let hash = 0;
     for (let at = from; at < length; at++) hash = Math.imul((hash >>> 15) ^ hash ^ (items[at] ?? 0), 0x85ebca6b);
@@ -195,7 +194,9 @@ export class Values {
         id = this.addShape(from);
         this.numbers.add(rank, hash, id);
       }
-      if (this.hasPendingShape(id, from)) return id;
+      if (!this.hasPendingShape(id, from)) continue;
+      this.pending.length = from;
+      return id;
     }
   }
 

@@ -75,7 +75,9 @@ class Traps implements ProxyHandler<object> {
   }
 
   getOwnPropertyDescriptor(target: object, key: string | symbol): PropertyDescriptor | undefined {
-    const value = key in Object.prototype ? undefined : this.get(target, key);
-    return value === undefined ? undefined : { value, enumerable: true, configurable: true, writable: true };
+    const value = this.get(target, key);
+    // A function can only be inherited.
+    if (value === undefined || typeof value === "function") return undefined;
+    return { value, enumerable: true, configurable: true, writable: true };
   }
 }

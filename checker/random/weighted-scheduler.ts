@@ -28,7 +28,7 @@ export class WeightedScheduler {
     this.dueTimes.forget();
   }
 
-  /** An enabled move at one of the paces, as of this step of the run. Late moves are the caller's concern. */
+  /** An enabled move at one of the paces, as of this step of the run. */
   draw(paces: number, step: number): Action | undefined {
     for (let count = this.graph.gather(paces); count > 0; count--) {
       const action = this.graph.tryGathered(count === 1 ? 0 : this.winner(count, step), count);

@@ -18,10 +18,10 @@ export function sortedEntries<Value>(record: Readonly<Record<string, Value>>): [
   return Object.entries(record).sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
-/** `Object.values`, for reading only. On a view it is one read, and not one for each entry. */
+/** `Object.values`, for reading only. On a view of a record it is one read, and not one for each entry. */
 export const valuesOf: <Value>(record: Readonly<Record<string, Value>>) => readonly Value[] = projection(Object.values);
 
-/** `Object.keys`. On a view it reads no entry. */
+/** `Object.keys`. On a view of a record it reads no entry. */
 export const keysOf: (record: object) => readonly string[] = projection(Object.keys);
 
 export function range(length: number): number[] {
@@ -44,7 +44,7 @@ const MOST_MEMOISED = 4096;
 
 /**
  * A pure function that keeps its recent answers, by the identity of its input. That must never change, so it cannot be
- * a draft or a whole part, which may be a view (`Part.byField`).
+ * a draft or a view (`Part.byField`, `Part.byEntry`). For a fact about a view of a record, use `projection`.
  */
 export function memoised<Input extends object, Output extends object>(
   derive: (input: Input) => Output,

@@ -83,7 +83,7 @@ const MIX: readonly (readonly [keyof typeof commands, number])[] = [
   ["wake", 1],
 ];
 
-/** Frames generated commands, and prints only those that ran. */
+/** Frames generated commands. Of those from `fc.commands`, it prints only the ones that ran. */
 function framed<Each extends object>(first: Each, middle: Iterable<Each>, last: readonly Each[]): Iterable<Each> {
   const schedule = {
     [Symbol.iterator]: () => [first, ...middle, ...last].values(),
@@ -110,7 +110,7 @@ function schedulesOf<Each extends object>(
   const mix = MIX.flatMap(([name, weight]) => Array.from({ length: weight }, () => commands[name]));
   // Without `size`, fast-check stops at ten commands.
   const byPriority = list(mix, { maxCommands, size: "max", disableReplayLog: true });
-  // A walk can always run, so these need not note which did. That would cost more than all else in making them.
+  // A plain array, since `fc.commands` costs far more, and three walks are quick to shrink.
   const walks = fc.array(commands.randomWalk.map(adapt), { maxLength: 3 });
   return fc.oneof(
     { arbitrary: runs(byPriority, [new Settle()]), weight: 1 },
