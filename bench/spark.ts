@@ -16,6 +16,7 @@ const conf = {
 const TRIALS: readonly Pick<ScenarioCheck, "scenario" | "engine">[] = [
   { engine: "random", scenario: "cancel-signal-loss" },
   { engine: "exhaustive", scenario: "fetch-failure" },
+  { engine: "random", scenario: "retry-and-crash" },
 ];
 
 function compare(index: number, baseline: string, rounds: number): Record<string, unknown> {
