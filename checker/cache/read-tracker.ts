@@ -17,7 +17,7 @@ const NO_READS: readonly number[] = [];
 export class ReadTracker implements Reader {
   private readonly slots: Slots;
   /** By read: the last round that noted it. */
-  private readonly readIn: number[] = [];
+  private readonly readIn: number[];
   private readonly views: (object | undefined)[];
   private round = 0;
   private state: Int32Array | undefined;
@@ -26,6 +26,7 @@ export class ReadTracker implements Reader {
 
   constructor(slots: Slots) {
     this.slots = slots;
+    this.readIn = slots.bases.map(() => 0);
     this.views = slots.fieldTables.map((table) => table && this.viewOf(table));
   }
 
@@ -53,7 +54,6 @@ export class ReadTracker implements Reader {
   /** Notes a read, and returns the number that it gives. */
   numberIn(read: number): number {
     if (!this.state) throw new Error(`The world must read lazily, but it read ${this.describe(read)} as it was built`);
-    while (read >= this.readIn.length) this.readIn.push(0);
     if (this.readIn[read] !== this.round) {
       if (this.allowed && !this.allowed.readable.has(this.slots.sources[read] ?? read)) {
         throw new Error(`${this.allowed.title} reads ${this.describe(read)}, which is outside its footprint`);

@@ -121,8 +121,8 @@ export class StateSet {
         const stored = (cell & mask) - 1;
         const page = pages[stored >> PAGE_BITS] ?? NO_PAGE;
         const offset = (stored & (PAGE_STATES - 1)) * stride;
-        let differences = 0;
-        for (let word = 0; word < stride; word++) differences |= (page[offset + word] ?? 0) ^ (keys[start + word] ?? 0);
+        let differences = (page[offset] ?? 0) ^ (keys[start] ?? 0);
+        for (let word = 1; word < stride; word++) differences |= (page[offset + word] ?? 0) ^ (keys[start + word] ?? 0);
         if (differences !== 0) continue;
         index = stored;
         break;
