@@ -127,7 +127,7 @@ export class ConditionCache<World> {
       this.lists.push(family.subjects.get(id) ?? this.addSubject(family, id));
     }
     dependencies.note(reads, word, bits);
-    if (this.hasRoom(family, reads)) family.tree = this.learn(family.tree, state, reads, list);
+    if (this.countReads(family, reads)) family.tree = this.learn(family.tree, state, reads, list);
     // The next list will overwrite one that is not kept.
     else this.lists.length = list;
     return list;
@@ -148,14 +148,15 @@ export class ConditionCache<World> {
     const reads = tracker.begin(state);
     const truth = Boolean(test.passes(slots.values.get(cells[subject + VALUE] ?? 0), test.world));
     dependencies.note(reads, firstWord + (condition >> 5), 1 << condition);
-    if (!this.hasRoom(test, reads)) return truth;
+    if (!this.countReads(test, reads)) return truth;
     cells[subject + test.cell] = this.learn(cells[subject + test.cell] ?? 0, state, reads, Number(truth));
     const cleared = subject + CLEARED + (condition >> 5);
     if (truth && reads.length === 0) cells[cleared] = (cells[cleared] ?? 0) | (1 << condition);
     return truth;
   }
 
-  private hasRoom(reader: { reads: number }, reads: readonly number[]): boolean {
+  /** Adds to `slotsRead` and to the reader's count. Returns whether the trees may still learn from that reader. */
+  private countReads(reader: { reads: number }, reads: readonly number[]): boolean {
     const { sources } = this.setting.slots;
     for (let at = 0; at < reads.length; at++) this.slotsRead.add(sources[reads[at] ?? 0] ?? 0);
     reader.reads += reads.length;

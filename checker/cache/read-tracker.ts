@@ -79,9 +79,10 @@ export class ReadTracker implements Reader {
       throw new TypeError(`${this.describe(firstSlot)} is read only, unless it is edited`);
     };
     const records = isRecord.map((byEntry, field) => {
+      if (!byEntry) return undefined;
       const project = (derive: Derive, key?: unknown): unknown => this.project(firstSlot + field, derive, key);
       const keys = (): string[] => project(Object.keys) as string[];
-      return byEntry ? viewOf({ get: (key) => project(entryAt, key), set, keys, project }) : undefined;
+      return viewOf({ get: (key) => project(entryAt, key), set, keys, project });
     });
     return partView(table, {
       get: (field) => records[field] ?? domains[field]?.contents[this.numberIn(firstSlot + field)],

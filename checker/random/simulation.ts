@@ -104,7 +104,7 @@ export class Simulation<World> {
 
   /** Any enabled action, drawn by weight. */
   nextByWeight(): Action | undefined {
-    return this.weights.draw(ANY_PACE, this.actions.length);
+    return this.draw(ANY_PACE);
   }
 
   /** The actions that fairness demands, until none is left or they go round a loop. */
