@@ -1,9 +1,9 @@
 /** Spark: `rootPool`, the task sets that have not finished. Each question is a projection, so a caller is cached by its answer. */
 import { projection } from "../../checker/projection.ts";
 import { entry } from "../kernel/collections.ts";
-import { attemptKey, type ExecutorId } from "../kernel/events.ts";
+import type { ExecutorId } from "../kernel/events.ts";
 import type { TaskSetManager } from "../kernel/state/driver.ts";
-import { nextTask } from "./task-set-manager.ts";
+import { keyOf, nextTask } from "./task-set-manager.ts";
 
 type TaskSets<Set = TaskSetManager> = Readonly<Record<string, Set>>;
 
@@ -21,7 +21,7 @@ function queuedSets<Key = void>(
   const keysIn = projection((taskSets: TaskSets, key: Key) =>
     sortedQueue(taskSets)
       .filter((set) => test(set, key))
-      .map(({ stage, attempt }) => attemptKey(stage, attempt)),
+      .map(keyOf),
   );
   return ({ taskSets }, key) => keysIn(taskSets, key).map((name) => entry(taskSets, name));
 }

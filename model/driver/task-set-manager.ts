@@ -60,6 +60,11 @@ export function attemptId(index: number, attempt: number, stageAttempt: string):
   return `task ${index}.${attempt} in stage ${stageAttempt}`;
 }
 
+/** Its key in `taskSets`: "1.0". */
+export function keyOf({ stage, attempt }: TaskSetManager): string {
+  return attemptKey(stage, attempt);
+}
+
 export function stageAttemptOf(task: TaskId): string {
   return task.slice(task.lastIndexOf(" ") + 1);
 }
@@ -78,7 +83,7 @@ export function resourceOffer(context: Context, set: Manager, executor: Executor
   removeFrom(speculative ? set.speculatableTasks : set.pendingTasks, index);
   entry(set.tasks, index).copiesRunning += 1;
 
-  const id = attemptId(index, attemptsOf(set, index).length, attemptKey(set.stage, set.attempt));
+  const id = attemptId(index, attemptsOf(set, index).length, keyOf(set));
   const info: TaskInfo = { id, stage: set.stage, stageAttempt: set.attempt, index, executor, speculative };
   set.attempts[id] = { info, state: "running", launching: true, killedByOtherAttempt: false };
   addTo(set.runningTasksSet, id);

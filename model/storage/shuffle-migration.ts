@@ -1,6 +1,7 @@
 /** Spark: the shuffle threads of `BlockManagerDecommissioner`. */
 
 import { BLOCK_MANAGER_MASTER_THREAD } from "../driver/map-output-tracker.ts";
+import { stageAttemptOf } from "../driver/task-set-manager.ts";
 import { call, nextCalls } from "../jvm/threads.ts";
 import { addTo, entry } from "../kernel/collections.ts";
 import type { ExecutorId, TaskId } from "../kernel/events.ts";
@@ -56,7 +57,7 @@ function scan(context: Context, node: Node, cachedPeers: boolean): void {
 
 /** Spark sorts them by shuffle and then by task id, for which the stage and then the name stand in. */
 function newOutputs({ shuffleBlocks, decommissioner }: BlockManager): TaskId[] {
-  const stageOf = (mapId: TaskId): number => Number(mapId.slice(mapId.lastIndexOf(" ")));
+  const stageOf = (mapId: TaskId): number => Number(stageAttemptOf(mapId));
   return Object.keys(shuffleBlocks)
     .filter((mapId) => !decommissioner?.found.includes(mapId))
     .sort()

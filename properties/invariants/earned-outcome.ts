@@ -1,9 +1,9 @@
-import { projection } from "../../checker/projection.ts";
+import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { Output } from "../../model/kernel/scope.ts";
 import type { TaskSetManager } from "../../model/kernel/state/driver.ts";
-import type { Scheduler, World } from "../../model/world.ts";
+import type { World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import {
@@ -16,10 +16,10 @@ import {
   hasJobs,
   isComputed,
   jobsOfStage,
-  keyOf,
   type Success,
   servesLiveJob,
   specOfJob,
+  successesFor,
   successesOf,
   taskSets,
 } from "./facts.ts";
@@ -78,7 +78,7 @@ export const earnedOutcome: SparkInvariant = invariant({
     never("job-success-withheld", "hang", "A job goes on after all its results are in", function* (world) {
       for (const job of jobsThat(world, "waiting")) {
         const output = { job, spec: specOfJob(world, job) };
-        if (areAllAccepted(world, output, resultsOf(world.scheduler.taskSets, job)) && isSettled(world))
+        if (areAllAccepted(world, output, successesFor(world.scheduler.taskSets, job)) && isSettled(world))
           yield `Every result of job ${job} has been taken in, but the job has not succeeded.`;
       }
     }),
@@ -138,12 +138,6 @@ function isBetweenHandlers({ dag }: World): boolean {
 function isSettled(world: World): boolean {
   return isBetweenHandlers(world) && !world.dag.error && driverIsUp(world);
 }
-
-const resultsOf = projection((taskSets: Scheduler["taskSets"], job: number) =>
-  Object.values(taskSets)
-    .filter(({ output }) => "job" in output && output.job === job)
-    .flatMap(successesOf),
-);
 
 /** Whether the DAG scheduler has announced one of these successes for each partition of the output. */
 function areAllAccepted(world: World, output: Output, successes: readonly Success[]): boolean {

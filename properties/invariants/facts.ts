@@ -2,9 +2,10 @@
 
 import { match } from "ts-pattern";
 import { projection } from "../../checker/projection.ts";
+import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { entry, memoised, valuesOf } from "../../model/kernel/collections.ts";
 import type { TaskEndReason, TaskId, TaskInfo } from "../../model/kernel/events.ts";
-import { attemptKey, isHostLoss } from "../../model/kernel/events.ts";
+import { isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { JobProperties, Output, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
@@ -34,11 +35,6 @@ export function announcedTasks({ history }: World): readonly TaskRecord[] {
 /** Every attempt that the driver ever assigned. */
 export function attempts(world: World): readonly Assigned[] {
   return taskSets(world).flatMap(attemptsOfSet);
-}
-
-/** "1.0" */
-export function keyOf({ stage, attempt }: TaskSetManager): string {
-  return attemptKey(stage, attempt);
 }
 
 export interface ScheduledTask {
@@ -74,9 +70,9 @@ export function runningAttempts(world: World): Assigned[] {
 }
 
 /** How many tasks wait for a core, and how many speculative copies do. */
-export function waitingTasks({ scheduler }: World): { pending: number; copies: number } {
+export function waitingTasks(world: World): { pending: number; copies: number } {
   const waiting = { pending: 0, copies: 0 };
-  for (const { tasks, speculatableTasks, isZombie } of valuesOf(scheduler.taskSets)) {
+  for (const { tasks, speculatableTasks, isZombie } of taskSets(world)) {
     for (const [index, { successful, copiesRunning }] of tasks.entries()) {
       if (isZombie || successful) continue;
       if (copiesRunning === 0) waiting.pending += 1;
@@ -198,13 +194,18 @@ export function isComputed(world: World, output: Output): boolean {
   return partitionsComputed(world.scheduler.taskSets, nameOf(output)) === specOf(world, output).tasks;
 }
 
-const partitionsComputed = projection((taskSets: Scheduler["taskSets"], name: number | string) => {
-  const partitions = new Set<number>();
-  for (const set of Object.values(taskSets)) {
-    if (nameOf(set.output) === name) for (const { partition } of successesOf(set)) partitions.add(partition);
-  }
-  return partitions.size;
-});
+const partitionsComputed = projection(
+  (sets: Scheduler["taskSets"], name: number | string) =>
+    new Set(successesFor(sets, name).map(({ partition }) => partition)).size,
+);
+
+/** The successes of every stage attempt that computes one output: a job's result by its id, or a shuffle by its name. */
+export const successesFor: (sets: Scheduler["taskSets"], name: number | string) => readonly Success[] = projection(
+  (sets, name) =>
+    Object.values(sets)
+      .filter(({ output }) => nameOf(output) === name)
+      .flatMap(successesOf),
+);
 
 function nameOf(output: Output): number | string {
   return "job" in output ? output.job : output.shuffle;

@@ -1,6 +1,7 @@
 import { SCHEDULER_LOCK } from "../../model/driver/locks.ts";
 import { locationOf } from "../../model/driver/map-output-tracker.ts";
-import { liveTaskSets } from "../../model/driver/pool.ts";
+import { setsOfStage } from "../../model/driver/pool.ts";
+import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { keysOf, sortedEntries } from "../../model/kernel/collections.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import type { TaskSetManager, World } from "../../model/world.ts";
@@ -11,7 +12,6 @@ import {
   hasJobs,
   holdersOf,
   isDraining,
-  keyOf,
   outputIsLost,
   type ScheduledTask,
   successesOf,
@@ -44,7 +44,7 @@ export const coherentScheduler: SparkInvariant = invariant({
       eachTaskSet((set, { scheduler }) => {
         // Of two attempts, one is not the first.
         if (set.attempt === 0 || set.isZombie || set.removed) return;
-        const active = liveTaskSets(scheduler).filter(({ stage, isZombie }) => stage === set.stage && !isZombie);
+        const active = setsOfStage(scheduler, set.stage).filter(({ isZombie }) => !isZombie);
         if (active.length > 1) return "A stage has two active task sets.";
       }),
     ),

@@ -1,3 +1,4 @@
+import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
@@ -9,7 +10,6 @@ import {
   fetchFailures,
   hasJobs,
   isComputed,
-  keyOf,
   outputIsLost,
 } from "./facts.ts";
 import { eachTask, eachTaskSet } from "./subjects.ts";
