@@ -172,9 +172,10 @@ export class Machine<World = unknown> {
     if (from === undefined) {
       moves = rule.moves(this.tracker, undefined);
     } else {
-      reads.push(this.slots.headSlot(from));
-      const queue = this.slots.content<readonly unknown[]>(from, state[from] ?? 0);
-      moves = queue.length === 0 ? [] : rule.moves(this.tracker, queue[0]);
+      const slot = this.slots.headSlot(from);
+      const head = state[slot] ?? 0;
+      reads.push(slot);
+      moves = head === 0 ? [] : rule.moves(this.tracker, this.slots.content(slot, head));
     }
     // Not `map`: the kind of array that it makes changes once it is optimised, which undoes its readers' optimisation.
     const candidates = new Array<Candidate>(moves.length);

@@ -4,13 +4,16 @@ import { Cursor } from "../cursor.ts";
 import { searchExhaustive } from "../exhaustive.ts";
 import { forAll } from "../invariant.ts";
 import { Machine } from "../machine.ts";
-import { projection } from "../projection.ts";
+import { flatProjection, keysOf, projection, valuesOf } from "../projection.ts";
 import { PlainEngine } from "../testing/plain-engine.ts";
 import { toyRule, toySystem } from "../testing/toys.ts";
 
 const tableOf = (rows) => ({ name: "table", initial: { rows, note: 0 }, byField: true, byEntry: ["rows"] });
-const total = projection((rows) => Object.values(rows).reduce((sum, row) => sum + (row?.count ?? 0), 0));
-const rowsOf = projection(Object.values);
+const total = projection(
+  ({ count }) => count || undefined,
+  (counts) => counts.reduce((sum, count) => sum + count, 0),
+);
+const twiceEach = flatProjection(({ count }, least) => (count >= least ? [count, count] : []));
 
 const EDITS = {
   add: (table, key) => {
@@ -24,6 +27,8 @@ const EDITS = {
   replaceAll: (table, key) => Object.assign(table, { rows: { [key]: table.rows[key] ?? { count: 1 } } }),
   noteTotal: (table) => Object.assign(table, { note: total(table.rows) % 2 }),
   noteKeys: (table) => Object.assign(table, { note: Object.keys(table.rows).length % 2 }),
+  noteOrder: (table) => Object.assign(table, { note: Number(keysOf(table.rows).at(-1) === "b") }),
+  noteThird: (table, key) => Object.assign(table, { note: twiceEach(table.rows, Number(key === "a"))[2] ?? 0 }),
   notePresence: (table, key) => Object.assign(table, { note: Number(key in table.rows) }),
 };
 
@@ -41,7 +46,7 @@ test("any edits of a record reach the same states by entry as with no cache, and
         for (const [name, key] of recipe) EDITS[name](edit(table), key);
       }),
     );
-    const subjects = ({ read }) => rowsOf(read(table).rows);
+    const subjects = ({ read }) => valuesOf(read(table).rows);
     const conditions = [
       ({ read }) => total(read(table).rows) < 2,
       forAll({ subjects, passes: ({ count }) => count === 0 }),
@@ -111,9 +116,28 @@ describe("with two entries that each count to 9", () => {
     expect(calls).toBe(19);
   });
 
+  test("a projection looks at each value of an entry once", () => {
+    let calls = 0;
+    const counted = projection(({ count }) => (++calls > 0 ? count : undefined));
+    search(({ read }) => counted(read(table).rows).length === 2);
+    expect(calls).toBe(20);
+  });
+
+  test("a move that asks after its edit is not run again for what the projection ignores", () => {
+    let calls = 0;
+    const full = projection(({ count }) => count === 9 || undefined);
+    const x = toyRule("x", "prompt", { writes: [table] }, ({ edit }) => {
+      calls++;
+      const { rows } = edit(table);
+      rows.x.count = Math.min(rows.x.count + 1, 9);
+      edit(table).note = Math.min(full(rows).length, 0);
+    });
+    expect([search(() => true, x).states, calls]).toEqual([100, 20]);
+  });
+
   test("a condition is asked once for each subject", () => {
     let calls = 0;
-    search(forAll({ subjects: ({ read }) => rowsOf(read(table).rows), passes: () => ++calls > 0 }));
+    search(forAll({ subjects: ({ read }) => valuesOf(read(table).rows), passes: () => ++calls > 0 }));
     expect(calls).toBe(10);
   });
 

@@ -1,15 +1,21 @@
+import { PairTable } from "../collections/pair-table.ts";
 import type { Values } from "./values.ts";
 
 /** The values seen in one slot, numbered densely so that they pack into few bits. */
 export class Domain {
-  /** By number: the frozen value, and its id among all values. */
-  readonly contents: unknown[] = [];
+  /** By number: the value's id among all values. */
   readonly ids: number[] = [];
   private readonly values: Values;
-  private readonly numbers = new Map<number, number>();
+  /** From 1 + an id to 1 + its number. */
+  private readonly numbers = new PairTable();
 
   constructor(values: Values) {
     this.values = values;
+  }
+
+  /** The frozen value. */
+  content(number: number): unknown {
+    return this.values.get(this.ids[number] ?? 0);
   }
 
   /** `before` numbers the value that this one was made from, if any. */
@@ -27,14 +33,13 @@ export class Domain {
 
   /** The number of a queue without its first few items, followed by the array with this id. */
   joined(before: number, dropped: number, added: number): number {
-    return this.numberOfId(this.values.joined(this.ids[before] ?? 0, dropped, added));
+    return this.numberOfId(this.values.shapes.joined(this.ids[before] ?? 0, dropped, added));
   }
 
-  private numberOfId(id: number): number {
-    const known = this.numbers.get(id);
-    if (known !== undefined) return known;
-    this.numbers.set(id, this.ids.length);
-    this.contents.push(this.values.get(id));
-    return this.ids.push(id) - 1;
+  numberOfId(id: number): number {
+    const known = this.numbers.get(id + 1, 0);
+    if (known > 0) return known - 1;
+    this.numbers.add(id + 1, 0, this.ids.push(id));
+    return this.ids.length - 1;
   }
 }

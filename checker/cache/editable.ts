@@ -11,7 +11,7 @@ const MOST_COPIED = 100;
 /** What a reducer gets for one of a domain's values. */
 export function editable({ values }: Slots, { ids }: Domain, number: number): unknown {
   const id = ids[number] ?? 0;
-  return values.sizeOf(id) > MOST_COPIED ? immer.createDraft(Object(values.get(id))) : values.thaw(id);
+  return values.shapes.sizes.at(id) > MOST_COPIED ? immer.createDraft(Object(values.get(id))) : values.thaw(id);
 }
 
 /** What a draft left alone comes back as the same objects, which need no second look. */

@@ -96,7 +96,7 @@ export class FieldTable {
   }
 
   private compose(number: number): unknown {
-    const fields = this.domains.map(({ contents }, field) => contents[this.rows.at(number * this.width + field)]);
+    const fields = this.domains.map((domain, field) => domain.content(this.rows.at(number * this.width + field)));
     const whole = Object.assign(Object.fromEntries(this.keys.map((key, field) => [key, fields[field]])), fields.at(-1));
     return this.values.copy(whole);
   }

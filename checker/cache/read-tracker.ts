@@ -1,7 +1,7 @@
-import type { Derive } from "../projection.ts";
+import { keysOf, type Project } from "../projection.ts";
 import type { Channel, Part, Reader } from "../system.ts";
 import type { FieldTable } from "./field-table.ts";
-import { entryAt } from "./projections.ts";
+import type { Projection } from "./projections.ts";
 import { describeSlot, type Slots } from "./slots.ts";
 import { partView, viewOf } from "./views.ts";
 
@@ -64,9 +64,9 @@ export class ReadTracker implements Reader {
     return this.slots.numberAt(read, this.state);
   }
 
-  project(slot: number, derive: Derive, key: unknown): unknown {
-    const { read, results } = this.slots.projection(slot, derive, key);
-    return results.contents[this.numberIn(read)];
+  /** Notes a read, and returns the value that it gives. */
+  resultOf({ read, results }: Projection): unknown {
+    return results.content(this.numberIn(read));
   }
 
   private content<Content>(slot: number): Content {
@@ -80,12 +80,13 @@ export class ReadTracker implements Reader {
     };
     const records = isRecord.map((byEntry, field) => {
       if (!byEntry) return undefined;
-      const project = (derive: Derive, key?: unknown): unknown => this.project(firstSlot + field, derive, key);
-      const keys = (): string[] => project(Object.keys) as string[];
-      return viewOf({ get: (key) => project(entryAt, key), set, keys, project });
+      const record = this.slots.projectionsOf(firstSlot + field);
+      const project: Project = (question, key) => this.resultOf(record.asked(question, key).answer);
+      const view = viewOf({ get: (name) => this.resultOf(record.entry(name)), set, keys: () => keysOf(view), project });
+      return view;
     });
     return partView(table, {
-      get: (field) => records[field] ?? domains[field]?.contents[this.numberIn(firstSlot + field)],
+      get: (field) => records[field] ?? domains[field]?.content(this.numberIn(firstSlot + field)),
       set,
     });
   }

@@ -1,10 +1,9 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
-import type { Derive } from "../projection.ts";
 import type { Channel, Part, System } from "../system.ts";
 import { Domain } from "./domain.ts";
 import { FieldTable } from "./field-table.ts";
-import { Projection } from "./projections.ts";
+import { Projection, RecordProjections } from "./projections.ts";
 import { Values } from "./values.ts";
 
 /** A global state: for each part and then each channel, the number of its value. All zeros is the initial state. */
@@ -44,8 +43,8 @@ export class Slots {
   /** By read: the slot that it is, or is a projection of. */
   readonly bases: number[];
   private readonly projections: Projection[] = [];
-  /** By slot, then by function and key. */
-  private readonly projectionsOf: Map<Derive, Map<unknown, Projection>>[] = [];
+  /** By slot. */
+  private readonly records: (RecordProjections | undefined)[] = [];
   /** Each slot's values. A part that is cached by field has its own in its table. */
   private readonly domains: readonly Domain[];
   private readonly positions = new Map<Part | Channel, number>();
@@ -82,7 +81,7 @@ export class Slots {
   }
 
   get bytes(): number {
-    const tables = bytesOf(this.fieldTables) + bytesOf(this.projections);
+    const tables = bytesOf(this.fieldTables) + bytesOf(this.projections) + bytesOf(this.records);
     return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
   }
 
@@ -102,17 +101,16 @@ export class Slots {
     return domain;
   }
 
-  projection(slot: number, derive: Derive, key: unknown): Projection {
-    const known = this.projectionsOf[slot]?.get(derive)?.get(key);
-    if (known) return known;
-    const projection = new Projection(this.values, this.domain(slot), { read: this.bases.length, slot, derive, key });
-    this.projections.push(projection);
-    this.bases.push(slot);
-    this.sources.push(this.sources[slot] ?? slot);
-    this.projectionsOf[slot] ??= new Map();
-    const byFunction = this.projectionsOf[slot];
-    byFunction.set(derive, (byFunction.get(derive) ?? new Map()).set(key, projection));
-    return projection;
+  /** For a slot that holds a record. */
+  projectionsOf(slot: number): RecordProjections {
+    this.records[slot] ??= new RecordProjections(this.values, (derive) => {
+      const projection = new Projection(this.values, this.domain(slot), this.bases.length, slot, derive);
+      this.projections.push(projection);
+      this.bases.push(slot);
+      this.sources.push(this.sources[slot] ?? slot);
+      return projection;
+    });
+    return this.records[slot];
   }
 
   /** The number that a read gives in an extended state. */
@@ -125,7 +123,7 @@ export class Slots {
   /** The frozen value behind a number. Only the caller knows its type, from the part or channel that it holds. */
   content<Content = unknown>(slot: number, number: number): Content {
     const table = slot < this.partCount ? this.fieldTables[slot] : undefined;
-    return (table ? table.content(number) : this.domain(slot).contents[number]) as Content;
+    return (table ? table.content(number) : this.domain(slot).content(number)) as Content;
   }
 
   number(slot: number, content: unknown): number {
@@ -162,8 +160,10 @@ export class Slots {
 
   private noteHead(slot: number, queue: number): number {
     const heads = this.heads[slot - this.partCount];
-    if (heads?.length === queue)
-      heads.push(this.domain(this.headSlot(slot)).number(this.content<unknown[]>(slot, queue)[0]));
+    if (heads?.length === queue) {
+      const first = this.values.shapes.firstItem(this.domain(slot).ids[queue] ?? 0);
+      heads.push(this.domain(this.headSlot(slot)).numberOfId(first));
+    }
     return queue;
   }
 

@@ -1,44 +1,34 @@
-import { IntList } from "../collections/int-list.ts";
-import { PairTable } from "../collections/pair-table.ts";
+import { ARRAY, NOTHING, OBJECT, Shapes } from "./shapes.ts";
 
-const ARRAY = 1;
-const OBJECT = 2;
-/** The number of `undefined`, which no object or array equals. */
-const NOTHING = 0;
 /** A rough cost of one frozen copy with its table entries, and of each of its members. */
-const BYTES_PER_COPY = 150;
-const BYTES_PER_MEMBER = 12;
+const BYTES_PER_COPY = 120;
+const BYTES_PER_MEMBER = 8;
+/** Stands for a copy that nothing has asked for yet. */
+const UNMADE = {};
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** Numbers JSON values, so that equal values get one number and one frozen copy with sorted keys. */
+/** Numbers JSON values, so that equal values get one id and one frozen copy with sorted keys. */
 export class Values {
-  /** An estimate of the memory held. */
-  bytes = 0;
+  readonly shapes = new Shapes();
+  private copiedBytes = 0;
+  /** By id. It may stop short of the newest. */
   private readonly copies: unknown[] = [];
-  private readonly sizes = new IntList();
   /** Primitives by value and frozen copies by identity: what an edit left alone is never walked again. */
   private readonly known = new Map<unknown, number>();
-  /** A shape is ARRAY and the items' numbers, or OBJECT and those of each key and field. Each is kept after its length. */
-  private readonly shapes = new IntList();
-  /** By number, where its shape starts; 0 for a primitive. */
-  private readonly starts = new IntList();
-  /** From a shape's rank among those with its hash, and that hash, to its number. */
-  private readonly numbers = new PairTable();
-  /** The shapes that are being built, each above that of the value that holds it. */
-  private readonly pending = new IntList();
 
   constructor() {
-    this.add(undefined, 0, 0);
+    this.keep(this.shapes.addPrimitive(), undefined);
+  }
+
+  /** An estimate of the memory held. */
+  get bytes(): number {
+    return this.shapes.bytes + this.copiedBytes + this.copies.length * BYTES_PER_MEMBER;
   }
 
   get(id: number): unknown {
-    return this.copies[id];
-  }
-
-  /** How many objects and arrays the value is made of. */
-  sizeOf(id: number): number {
-    return this.sizes.at(id);
+    const copy = id < this.copies.length ? this.copies[id] : UNMADE;
+    return copy === UNMADE ? this.makeCopy(id) : copy;
   }
 
   /** The one frozen copy of a value, free of drafts and views. */
@@ -48,104 +38,99 @@ export class Values {
 
   /** A deep copy that may be changed. */
   thaw(id: number): unknown {
-    const start = this.starts.at(id);
-    if (start === 0) return this.copies[id];
-    const shapes = this.shapes.items;
-    const end = start + (shapes[start - 1] ?? 0);
-    if (shapes[start] === ARRAY) {
+    const { copies } = this;
+    const starts = this.shapes.starts.items;
+    const start = starts[id] ?? 0;
+    if (start === 0) return copies[id];
+    const cells = this.shapes.cells.items;
+    const end = start + (cells[start - 1] ?? 0);
+    if (cells[start] === ARRAY) {
       const items: unknown[] = [];
-      for (let at = start + 1; at < end; at++) items.push(this.thaw(shapes[at] ?? 0));
+      for (let at = start + 1; at < end; at++) items.push(this.thaw(cells[at] ?? 0));
       return items;
     }
     const fields: Record<string, unknown> = {};
-    for (let at = start + 1; at < end; at += 2) fields[this.keyAt(at)] = this.thaw(shapes[at + 1] ?? 0);
+    for (let at = start + 1; at < end; at += 2) {
+      const field = cells[at + 1] ?? 0;
+      fields[copies[cells[at] ?? 0] as string] = starts[field] === 0 ? copies[field] : this.thaw(field);
+    }
     return fields;
   }
 
   /**
-   * `before` numbers the value that this one was made from, if any: comparing with it is faster than hashing. A view in
-   * the value may intern others meanwhile.
+   * `before` is the id of the value that this one was made from, if any: comparing with it is faster than hashing. A
+   * view in the value may intern others meanwhile.
    */
   intern(value: unknown, before: number = NOTHING): number {
-    if (value === this.copies[before]) return before;
     const id = this.known.get(value);
     if (id !== undefined) return id;
     if (typeof value === "function") throw new TypeError("State and messages must be plain JSON, not a function");
-    if (!isObject(value)) return this.add(value, 0, 0);
+    const { shapes } = this;
+    if (!isObject(value)) return this.keep(shapes.addPrimitive(), value);
 
-    const from = this.pending.length;
-    if (Array.isArray(value)) this.pushItems(value, this.starts.at(before));
-    else if (!this.pushSameKeys(value, this.starts.at(before))) this.pushFields(value, before);
-    if (!this.hasPendingShape(before, from)) return this.popShape(from);
-    this.pending.length = from;
+    const from = shapes.pending.length;
+    const start = shapes.starts.items[before] ?? 0;
+    if (Array.isArray(value)) this.pushItems(value, start);
+    else if (!this.pushSameKeys(value, start)) this.pushFields(value, before);
+    if (!shapes.isPending(before, from)) return shapes.pop(from);
+    shapes.pending.length = from;
     return before;
   }
 
-  /** An object with one field set, or without it if the value is `undefined`. All three are numbers. */
+  /** An object with one field set, or without it if the value is `NOTHING`. All three are ids. */
   withEntry(object: number, key: number, value: number): number {
-    const { pending, shapes } = this;
-    const name = this.copies[key] as string;
-    const start = this.starts.at(object);
-    const end = start + shapes.at(start - 1);
+    const { shapes, copies } = this;
+    const { pending, cells } = shapes;
+    const name = allowedKey(copies[key] as string);
+    const start = shapes.starts.at(object);
+    const end = shapes.endOf(start);
     let at = start + 1;
-    while (at < end && this.keyAt(at) < name) at += 2;
+    while (at < end && cells.at(at) !== key && (copies[cells.at(at)] as string) < name) at += 2;
     const from = pending.length;
-    this.pushShape(start, at);
+    shapes.pushCells(start, at);
     if (value !== NOTHING) {
       pending.push(key);
       pending.push(value);
     }
-    this.pushShape(at < end && shapes.at(at) === key ? at + 2 : at, end);
-    return this.popShape(from);
-  }
-
-  /** An array without its first few items, followed by another. Both are numbers. */
-  joined(array: number, dropped: number, other: number): number {
-    const { pending, shapes } = this;
-    const first = this.starts.at(array);
-    const second = this.starts.at(other);
-    const from = pending.length;
-    pending.push(ARRAY);
-    this.pushShape(first + 1 + dropped, first + shapes.at(first - 1));
-    this.pushShape(second + 1, second + shapes.at(second - 1));
-    return this.popShape(from);
-  }
-
-  private pushShape(from: number, to: number): void {
-    for (let at = from; at < to; at++) this.pending.push(this.shapes.at(at));
+    shapes.pushCells(at < end && cells.at(at) === key ? at + 2 : at, end);
+    return shapes.pop(from);
   }
 
   private pushItems(array: readonly unknown[], before: number): void {
-    const { pending, shapes } = this;
-    const earlier = before > 0 && shapes.at(before) === ARRAY ? shapes.at(before - 1) - 1 : 0;
+    const { pending, cells } = this.shapes;
+    const earlier = before > 0 && cells.at(before) === ARRAY ? cells.at(before - 1) - 1 : 0;
     pending.push(ARRAY);
     for (let at = 0; at < array.length; at++) {
-      pending.push(this.intern(array[at], at < earlier ? shapes.at(before + 1 + at) : NOTHING));
+      pending.push(this.intern(array[at], at < earlier ? cells.at(before + 1 + at) : NOTHING));
     }
   }
 
   /** The usual case, which needs no sorting: an object with the keys of the shape at `before`, or the first few. */
   private pushSameKeys(object: Fields, before: number): boolean {
-    const { pending, shapes } = this;
-    if (before === 0 || shapes.at(before) !== OBJECT || Object.getPrototypeOf(object) !== Object.prototype)
-      return false;
-    const from = pending.length;
-    const length = shapes.at(before - 1);
-    pending.push(OBJECT);
-    let at = before + 1;
+    const { copies } = this;
+    const { pending } = this.shapes;
+    const cells = this.shapes.cells.items;
+    const starts = this.shapes.starts.items;
+    if (before === 0 || cells[before] !== OBJECT || Object.getPrototypeOf(object) !== Object.prototype) return false;
+    const length = cells[before - 1] ?? 0;
+    const from = pending.extend(length);
+    pending.items[from] = OBJECT;
+    let at = 1;
     // Unlike a lookup by key, `for…in` is fast whatever the object's class.
     for (const key in object) {
       const field = object[key];
       if (field === undefined) continue;
-      if (at === before + length || key !== this.keyAt(at)) {
+      const keyId = cells[before + at] ?? 0;
+      if (at === length || key !== copies[keyId]) {
         pending.length = from;
         return false;
       }
-      const was = shapes.at(at + 1);
-      pending.push(shapes.at(at));
-      pending.push(field === this.copies[was] ? was : this.intern(field, was));
-      at += 2;
+      const was = cells[before + at + 1] ?? 0;
+      const id = starts[was] === 0 && field === copies[was] ? was : this.intern(field, was);
+      pending.items[from + at++] = keyId;
+      pending.items[from + at++] = id;
     }
+    pending.length = from + at;
     return true;
   }
 
@@ -154,73 +139,46 @@ export class Values {
     if (prototype !== Object.prototype && prototype !== null && Object.getPrototypeOf(prototype) !== null) {
       throw new TypeError(`State and messages must be plain JSON, not a ${object.constructor.name}`);
     }
-    const earlier = this.copies[before];
+    const { shapes } = this;
     const keys = Object.keys(object);
-    // An edited copy is mostly in order already, and sorting is slow even then.
-    if (!isSorted(keys)) keys.sort();
-    this.pending.push(OBJECT);
+    sortKeys(keys);
+    shapes.pending.push(OBJECT);
     for (let at = 0; at < keys.length; at++) {
-      const key = keys[at] ?? "";
+      const key = allowedKey(keys[at] ?? "");
       const field = object[key];
       if (field === undefined) continue;
-      const was = isObject(field) && isObject(earlier) ? this.known.get(earlier[key]) : NOTHING;
-      this.pending.push(this.intern(key));
-      this.pending.push(this.intern(field, was ?? NOTHING));
+      const keyId = this.intern(key);
+      shapes.pending.push(keyId);
+      shapes.pending.push(this.intern(field, isObject(field) ? shapes.field(before, keyId) : NOTHING));
     }
   }
 
-  private keyAt(at: number): string {
-    return this.copies[this.shapes.at(at)] as string;
-  }
-
-  private hasPendingShape(id: number, from: number): boolean {
-    const start = this.starts.at(id);
-    const length = this.pending.length - from;
-    const shapes = this.shapes.items;
-    const pending = this.pending.items;
-    if (start === 0 || shapes[start - 1] !== length) return false;
-    for (let at = 0; at < length; at++) if (shapes[start + at] !== pending[from + at]) return false;
-    return true;
-  }
-
-  /** Takes the last pending shape, and returns its number. */
-  private popShape(from: number): number {
-    const { items, length } = this.pending;
-    let hash = 0;
-    for (let at = from; at < length; at++) hash = Math.imul((hash >>> 15) ^ hash ^ (items[at] ?? 0), 0x85ebca6b);
-    for (let rank = 1; ; rank++) {
-      let id = this.numbers.get(rank, hash);
-      if (id === NOTHING) {
-        id = this.addShape(from);
-        this.numbers.add(rank, hash, id);
-      }
-      if (!this.hasPendingShape(id, from)) continue;
-      this.pending.length = from;
-      return id;
+  private makeCopy(id: number): unknown {
+    const cells = this.shapes.cells.items;
+    const start = this.shapes.starts.at(id);
+    const end = this.shapes.endOf(start);
+    let copy: object;
+    if (cells[start] === ARRAY) {
+      const items: unknown[] = [];
+      for (let at = start + 1; at < end; at++) items.push(this.get(cells[at] ?? 0));
+      copy = items;
+    } else {
+      const fields: Record<string, unknown> = {};
+      for (let at = start + 1; at < end; at += 2)
+        fields[this.copies[cells[at] ?? 0] as string] = this.get(cells[at + 1] ?? 0);
+      copy = fields;
     }
+    this.copiedBytes += BYTES_PER_COPY + BYTES_PER_MEMBER * (end - start);
+    this.keep(id, Object.freeze(copy));
+    return copy;
   }
 
-  private addShape(from: number): number {
-    const { pending, shapes } = this;
-    const members: unknown[] = [];
-    let size = 1;
-    const start = shapes.push(pending.length - from) + 1;
-    shapes.push(pending.at(from));
-    for (let at = from + 1; at < pending.length; at++) {
-      const member = pending.at(at);
-      shapes.push(member);
-      members.push(this.copies[member]);
-      size += this.sizes.at(member);
-    }
-    this.bytes += BYTES_PER_COPY + BYTES_PER_MEMBER * members.length;
-    return this.add(Object.freeze(pending.at(from) === ARRAY ? members : objectOf(members)), size, start);
-  }
-
-  private add(copy: unknown, size: number, start: number): number {
-    this.known.set(copy, this.copies.length);
-    this.sizes.push(size);
-    this.starts.push(start);
-    return this.copies.push(copy) - 1;
+  private keep(id: number, copy: unknown): number {
+    const { copies } = this;
+    while (copies.length <= id) copies.push(UNMADE);
+    copies[id] = copy;
+    this.known.set(copy, id);
+    return id;
   }
 }
 
@@ -228,17 +186,17 @@ function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }
 
-function isSorted(keys: readonly string[]): boolean {
-  for (let at = 1; at < keys.length; at++) if ((keys[at] ?? "") < (keys[at - 1] ?? "")) return false;
-  return true;
+/** By insertion: keys are few and mostly in order, and `sort` is slow to start. */
+function sortKeys(keys: string[]): void {
+  for (let next = 1; next < keys.length; next++) {
+    const key = keys[next] ?? "";
+    let at = next;
+    for (; at > 0 && key < (keys[at - 1] ?? ""); at--) keys[at] = keys[at - 1] ?? "";
+    keys[at] = key;
+  }
 }
 
-function objectOf(keysAndFields: readonly unknown[]): object {
-  const object: Record<string, unknown> = {};
-  for (let at = 0; at < keysAndFields.length; at += 2) {
-    const key = String(keysAndFields[at]);
-    if (key === "__proto__") throw new TypeError('State and messages may not have the key "__proto__"');
-    object[key] = keysAndFields[at + 1];
-  }
-  return object;
+function allowedKey(key: string): string {
+  if (key === "__proto__") throw new TypeError('State and messages may not have the key "__proto__"');
+  return key;
 }

@@ -19,8 +19,8 @@ export interface FieldAccess {
   set(field: number, value: unknown): void;
 }
 
-export function viewOf(members: Members): object {
-  return new Proxy({}, new Traps(members));
+export function viewOf(members: Members): Fields {
+  return new Proxy<Fields>({}, new Traps(members));
 }
 
 export function partView(table: FieldTable, access: FieldAccess): object {

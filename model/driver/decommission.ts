@@ -1,4 +1,4 @@
-import { valuesOf } from "../kernel/collections.ts";
+import { valuesOf } from "../../checker/projection.ts";
 import type { ExecutorId } from "../kernel/events.ts";
 import type { Footprint } from "../kernel/footprint.ts";
 import { updateGhost } from "../kernel/ghost.ts";

@@ -1,28 +1,30 @@
 /** Spark: `rootPool`, the task sets that have not finished. Each question is a projection, so a caller is cached by its answer. */
 import { projection } from "../../checker/projection.ts";
 import { entry } from "../kernel/collections.ts";
-import type { ExecutorId } from "../kernel/events.ts";
+import { attemptKey, type ExecutorId } from "../kernel/events.ts";
 import type { TaskSetManager } from "../kernel/state/driver.ts";
-import { keyOf, nextTask } from "./task-set-manager.ts";
+import { nextTask } from "./task-set-manager.ts";
 
 type TaskSets<Set = TaskSetManager> = Readonly<Record<string, Set>>;
 
+type Place = Pick<TaskSetManager, "priority" | "stage" | "attempt">;
+
 /** Spark: `getSortedTaskSetQueue`, in FIFO mode. */
-function sortedQueue(taskSets: TaskSets): TaskSetManager[] {
-  return Object.values(taskSets)
-    .filter(({ removed }) => !removed)
-    .sort((left, right) => left.priority - right.priority || left.stage - right.stage || left.attempt - right.attempt);
+function sortedQueue(places: readonly Place[]): string[] {
+  return places
+    .toSorted(
+      (left, right) => left.priority - right.priority || left.stage - right.stage || left.attempt - right.attempt,
+    )
+    .map(({ stage, attempt }) => attemptKey(stage, attempt));
 }
 
 /** The task sets of that queue which pass a test. */
 function queuedSets<Key = void>(
   test: (set: TaskSetManager, key: Key) => boolean,
 ): <Set extends TaskSetManager>(scheduler: { readonly taskSets: TaskSets<Set> }, key: Key) => Set[] {
-  const keysIn = projection((taskSets: TaskSets, key: Key) =>
-    sortedQueue(taskSets)
-      .filter((set) => test(set, key))
-      .map(keyOf),
-  );
+  const keysIn = projection((set: TaskSetManager, key: Key) => {
+    if (!set.removed && test(set, key)) return { attempt: set.attempt, priority: set.priority, stage: set.stage };
+  }, sortedQueue);
   return ({ taskSets }, key) => keysIn(taskSets, key).map((name) => entry(taskSets, name));
 }
 
@@ -35,6 +37,7 @@ export const setsWithTasksLeft = queuedSets(
   ({ isZombie, pendingTasks, speculatableTasks }) => !isZombie && pendingTasks.length + speculatableTasks.length > 0,
 );
 
-export const hasTaskFor: (taskSets: TaskSets, executor: ExecutorId) => boolean = projection((taskSets, executor) =>
-  Object.values(taskSets).some((set) => !set.removed && nextTask(set, executor)),
+export const hasTaskFor: (taskSets: TaskSets, executor: ExecutorId) => boolean = projection(
+  (set: TaskSetManager, executor: ExecutorId) => (!set.removed && nextTask(set, executor) ? true : undefined),
+  (sets) => sets.length > 0,
 );

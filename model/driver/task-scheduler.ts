@@ -1,5 +1,6 @@
 import type { Draft } from "immer";
-import { entry, keysOf, removeFrom, valuesOf } from "../kernel/collections.ts";
+import { keysOf, valuesOf } from "../../checker/projection.ts";
+import { entry, removeFrom } from "../kernel/collections.ts";
 import {
   attemptKey,
   type ExecutorId,

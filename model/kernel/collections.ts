@@ -1,5 +1,4 @@
 import { castDraft, current, isDraft } from "immer";
-import { projection } from "../../checker/projection.ts";
 
 /** Sets are sorted arrays, so that equal situations are equal values. */
 export function addTo<Item extends number | string>(set: Item[], item: Item): void {
@@ -18,14 +17,10 @@ export function sortedEntries<Value>(record: Readonly<Record<string, Value>>): [
   return Object.entries(record).sort(([left], [right]) => (left < right ? -1 : 1));
 }
 
-/** `Object.values`, for reading only. On a view of a record it is one read, and not one for each entry. */
-export const valuesOf: <Value>(record: Readonly<Record<string, Value>>) => readonly Value[] = projection(Object.values);
-
-/** `Object.keys`. On a view of a record it reads no entry. */
-export const keysOf: (record: object) => readonly string[] = projection(Object.keys);
-
 export function range(length: number): number[] {
-  return Array.from({ length }, (_, index) => index);
+  const indexes: number[] = [];
+  while (indexes.length < length) indexes.push(indexes.length);
+  return indexes;
 }
 
 export function permutations<Item>(items: readonly Item[]): Item[][] {

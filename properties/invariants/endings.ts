@@ -1,11 +1,10 @@
 /** Nothing is ended without a reason. Without these, a Spark that killed everything would keep most other promises. */
 
 import { match } from "ts-pattern";
-import { projection } from "../../checker/projection.ts";
-import { stageAttemptOf } from "../../model/driver/task-set-manager.ts";
+import { flatProjection } from "../../checker/projection.ts";
 import type { TaskId } from "../../model/kernel/events.ts";
 import type { StopCause } from "../../model/kernel/state/executor.ts";
-import type { ExecutorWorld, Scheduler, World } from "../../model/world.ts";
+import type { ExecutorWorld, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, neverForGood } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { EXIT_CODE_CLAUSES } from "./exit-codes.ts";
@@ -42,7 +41,7 @@ export const earnedKill: SparkInvariant = invariant({
         const flagged = Object.entries(executor.runningTasks).filter(([, { killed }]) => killed);
         const ended = Object.entries(executor.fates).filter(([, fate]) => fate === "killed");
         for (const [task] of [...flagged, ...ended]) {
-          if (!killOf(world.scheduler.taskSets, task)) return `${id} killed ${task}, though the driver issued no kill.`;
+          if (!killOf(world, task)) return `${id} killed ${task}, though the driver issued no kill.`;
         }
       }),
     ),
@@ -52,7 +51,7 @@ export const earnedKill: SparkInvariant = invariant({
       "An executor interrupts a task unasked",
       eachExecutor(({ id, executor }, world) => {
         for (const [task, { interrupted }] of Object.entries(executor.runningTasks)) {
-          if (interrupted && killOf(world.scheduler.taskSets, task) !== "interrupt")
+          if (interrupted && killOf(world, task) !== "interrupt")
             return `${id} interrupted ${task}, though the driver asked for no interrupt.`;
         }
       }),
@@ -86,9 +85,13 @@ export const earnedKill: SparkInvariant = invariant({
   ],
 });
 
-const killOf = projection(
-  (taskSets: Scheduler["taskSets"], task: TaskId) => taskSets[stageAttemptOf(task)]?.attempts[task]?.kill,
+const issuedKills = flatProjection(({ attempts }: TaskSetManager) =>
+  Object.values(attempts).flatMap(({ info, kill }) => (kill ? [{ kill, task: info.id }] : [])),
 );
+
+function killOf({ scheduler }: World, task: TaskId): Assigned["kill"] {
+  return issuedKills(scheduler.taskSets).find((issued) => issued.task === task)?.kill;
+}
 
 /** Whether neither a user's own kill nor a copy's win accounts for a killed attempt. */
 function wasKilledForItsJobs(world: World, { info, set }: Assigned): boolean {

@@ -1,9 +1,9 @@
 /** What is really so in a state, for invariants and witnesses to hold Spark's own records against. */
 
 import { match } from "ts-pattern";
-import { projection } from "../../checker/projection.ts";
+import { flatProjection, projection, valuesOf } from "../../checker/projection.ts";
 import { keyOf } from "../../model/driver/task-set-manager.ts";
-import { entry, memoised, valuesOf } from "../../model/kernel/collections.ts";
+import { entry, memoised } from "../../model/kernel/collections.ts";
 import type { TaskEndReason, TaskId, TaskInfo } from "../../model/kernel/events.ts";
 import { isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
@@ -158,10 +158,8 @@ export function hasStatusStore({ queues = [] }: Scope): boolean {
 
 type FetchFailure = Extract<TaskEndReason, { type: "FetchFailed" }> & { readonly info: TaskInfo };
 
-const fetchFailuresIn = projection((tasks: World["history"]["tasks"]): readonly FetchFailure[] =>
-  Object.values(tasks).flatMap(({ info, outcomes }) =>
-    outcomes.flatMap((outcome) => (outcome.type === "FetchFailed" ? [{ ...outcome, info }] : [])),
-  ),
+const fetchFailuresIn = flatProjection(({ info, outcomes }: TaskRecord): FetchFailure[] =>
+  outcomes.flatMap((outcome) => (outcome.type === "FetchFailed" ? [{ ...outcome, info }] : [])),
 );
 
 /** The fetch failures that the driver has announced, each with the attempt that met it. */
@@ -195,16 +193,14 @@ export function isComputed(world: World, output: Output): boolean {
 }
 
 const partitionsComputed = projection(
-  (sets: Scheduler["taskSets"], name: number | string) =>
-    new Set(successesFor(sets, name).map(({ partition }) => partition)).size,
+  (set: TaskSetManager, name: number | string) =>
+    nameOf(set.output) === name ? successesOf(set).map(({ partition }) => partition) : undefined,
+  (partitions) => new Set(partitions.flat()).size,
 );
 
 /** The successes of every stage attempt that computes one output: a job's result by its id, or a shuffle by its name. */
-export const successesFor: (sets: Scheduler["taskSets"], name: number | string) => readonly Success[] = projection(
-  (sets, name) =>
-    Object.values(sets)
-      .filter(({ output }) => nameOf(output) === name)
-      .flatMap(successesOf),
+export const successesFor: (sets: Scheduler["taskSets"], name: number | string) => readonly Success[] = flatProjection(
+  (set: TaskSetManager, name: number | string) => (nameOf(set.output) === name ? successesOf(set) : []),
 );
 
 function nameOf(output: Output): number | string {

@@ -1,12 +1,14 @@
+import { projection } from "../../checker/projection.ts";
 import { activeExecutors } from "../../model/driver/backend.ts";
-
+import type { TaskRecord } from "../../model/kernel/state/status.ts";
 import type { World } from "../../model/world.ts";
-
 import { invariant, never, neverOnceWorkEnds } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { jobAnnouncedTwice, stageAnnouncedTwice, taskAnnouncedTwice } from "./announcements.ts";
-import { announcedTasks, driverIsUp, hasJobs, liveJobs } from "./facts.ts";
+import { driverIsUp, hasJobs, liveJobs } from "./facts.ts";
 import { eachAnnouncedTask, eachAttempt } from "./subjects.ts";
+
+const unstartedTasks = projection(({ info, starts }: TaskRecord) => (starts < 1 ? info.id : undefined));
 
 export const oneOutcome: SparkInvariant = invariant({
   name: "one-outcome",
@@ -27,8 +29,7 @@ export const oneOutcome: SparkInvariant = invariant({
     }),
     // Not among the tests that `audit` shares, as a log may have dropped the event.
     never("end-before-start", "misreport", "A task or stage ends before it starts", function* (world) {
-      for (const { info, starts } of announcedTasks(world))
-        if (starts < 1) yield `The end of ${info.id} is announced before its start.`;
+      for (const id of unstartedTasks(world.history.tasks)) yield `The end of ${id} is announced before its start.`;
       for (const [key, { submissions }] of Object.entries(world.history.stages))
         if (submissions < 1) yield `Stage ${key} completed, but was never submitted.`;
     }),

@@ -1,15 +1,19 @@
-import { projection } from "../../checker/projection.ts";
+import { flatProjection, projection } from "../../checker/projection.ts";
+import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { memoised } from "../../model/kernel/collections.ts";
 import { attemptKey, type ExecutorId, isHostLoss, type TaskInfo } from "../../model/kernel/events.ts";
-import type { Scheduler, TaskSetManager, World } from "../../model/world.ts";
+import type { TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
 import { announcedSuccess, fetchFailures, holdersOf, successesOf } from "./facts.ts";
 
-interface Written {
+interface Listing {
   readonly shuffle: string;
   readonly partition: number;
   readonly server: ExecutorId;
+}
+
+interface Written extends Listing {
   readonly info: TaskInfo;
   /** Its task set's epoch, and whether a success there may have followed a loss. */
   readonly epoch: number;
@@ -23,15 +27,17 @@ export const soundMapOutputs: SparkInvariant = invariant({
   appliesTo: ({ shuffles }) => shuffles !== undefined,
   clauses: [
     never("never-written", "failure", "Shuffle data is listed where it was never written", function* (world) {
-      for (const { listing, copies } of listedOutputs(world)) {
-        if (copies.length === 0) yield `${listing}, which never wrote it.`;
+      for (const listing of listings(world.mapOutputs.locations)) {
+        if (copiesAt(world, listing).length === 0) yield `${describe(listing)}, which never wrote it.`;
       }
     }),
     never("kept-after-failure", "failure", "Shuffle data stays listed after a fetch of it failed", function* (world) {
-      if (fetchFailures(world).length === 0) return;
-      for (const { listing, copies } of listedOutputs(world)) {
+      const failures = fetchFailures(world);
+      if (failures.length === 0) return;
+      for (const listing of listings(world.mapOutputs.locations)) {
+        const copies = failures.some(({ server }) => server === listing.server) ? copiesAt(world, listing) : [];
         if (copies.length > 0 && copies.every((copy) => predatesFailedFetch(world, copy)))
-          yield `${listing}, though a fetch from there has failed since its stage began.`;
+          yield `${describe(listing)}, though a fetch from there has failed since its stage began.`;
       }
     }),
     never("given-up", "failure", "Sound shuffle data is thrown away and computed again", function* (world) {
@@ -46,31 +52,36 @@ export const soundMapOutputs: SparkInvariant = invariant({
   ],
 });
 
-/** What the map output tracker lists, each with the attempts that wrote it there. */
-function* listedOutputs(world: World): Iterable<{ listing: string; copies: Written[] }> {
-  let written: readonly Written[] | undefined;
-  for (const [shuffle, servers] of Object.entries(world.mapOutputs.locations)) {
-    for (const [partition, server] of Object.entries(servers)) {
-      written ??= writtenOutputs(world);
-      const copies = copiesOf(written, shuffle, Number(partition));
-      const listing = `Output ${partition} of ${shuffle} is listed on ${server}`;
-      yield { listing, copies: copies.filter((copy) => copy.server === server) };
-    }
-  }
-}
-
-const outputsAsWritten = projection((taskSets: Scheduler["taskSets"]): readonly Written[] =>
-  Object.values(taskSets).flatMap(outputsOfSet),
+/** What the map output tracker lists. */
+const listings = memoised((locations: World["mapOutputs"]["locations"]): readonly Listing[] =>
+  Object.entries(locations).flatMap(([shuffle, servers]) =>
+    Object.entries(servers).map(([partition, server]) => ({ shuffle, partition: Number(partition), server })),
+  ),
 );
 
-const outputsOfSet = memoised((set: TaskSetManager): readonly Written[] => {
+function describe({ shuffle, partition, server }: Listing): string {
+  return `Output ${partition} of ${shuffle} is listed on ${server}`;
+}
+
+/** The attempts that wrote an output where it is listed. */
+function copiesAt(world: World, { shuffle, partition, server }: Listing): Written[] {
+  const copies: Written[] = [];
+  for (const copy of writtenOutputs(world)) {
+    if (copy.partition === partition && copy.server === server && copy.shuffle === shuffle) copies.push(copy);
+  }
+  return copies;
+}
+
+const outputsAsWritten = flatProjection((set: TaskSetManager): readonly Written[] => {
   const { attempts, output, epoch } = set;
   if (!("shuffle" in output)) return [];
   const mayBeLate = Object.values(attempts).some(({ state, succeededLate }) => state === "failed" || succeededLate);
-  return successesOf(set).map((success) => ({
-    ...success,
-    ...output,
-    server: success.info.executor,
+  const { shuffle } = output;
+  return successesOf(set).map(({ info, partition }) => ({
+    shuffle,
+    partition,
+    server: info.executor,
+    info,
     epoch,
     mayBeLate,
   }));
@@ -78,15 +89,15 @@ const outputsOfSet = memoised((set: TaskSetManager): readonly Written[] => {
 
 /** Each output where it was written, and wherever it was sent since. */
 function writtenOutputs(world: World): readonly Written[] {
-  return outputsAsWritten(world.scheduler.taskSets).flatMap((written) => [
+  const originals = outputsAsWritten(world.scheduler.taskSets);
+  if (!world.settings.decommission.storage) return originals;
+  return originals.flatMap((written) => [
     written,
     ...holdersOf(world, written.info).map(({ id }) => ({ ...written, server: id })),
   ]);
 }
 
-const stageAttempts = projection((taskSets: Scheduler["taskSets"]) =>
-  Object.entries(taskSets).map(([key, { stage, epoch }]) => ({ key, stage, epoch })),
-);
+const stageAttempts = projection((set: TaskSetManager) => ({ epoch: set.epoch, key: keyOf(set), stage: set.stage }));
 
 function copiesOf(written: readonly Written[], shuffle: string, partition: number): Written[] {
   return written.filter((copy) => copy.shuffle === shuffle && copy.partition === partition);

@@ -1,8 +1,9 @@
+import { keysOf } from "../../checker/projection.ts";
 import { SCHEDULER_LOCK } from "../../model/driver/locks.ts";
 import { locationOf } from "../../model/driver/map-output-tracker.ts";
 import { setsOfStage } from "../../model/driver/pool.ts";
 import { keyOf } from "../../model/driver/task-set-manager.ts";
-import { keysOf, sortedEntries } from "../../model/kernel/collections.ts";
+import { sortedEntries } from "../../model/kernel/collections.ts";
 import { attemptKey } from "../../model/kernel/events.ts";
 import type { TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never } from "../clause.ts";
