@@ -64,11 +64,14 @@ function node(owner: ExecutorId, started: boolean): Node {
     process: part<ExecutorProcess>("process", { life: started ? "running" : "unstarted", workerLost: false }, owner),
     jvm: part<ExecutorJvm>("jvm", { stacks: {}, locks: {}, escalated: [], stopSteps: [] }, owner),
     backend: part<ExecutorBackend>("executorBackend", { stopping: false, rpc: "open" }, owner),
-    executor: part<Executor>(
-      "executor",
-      { constructed: started, shutdown: false, poolRefusesNext: false, runningTasks: {}, fates: {} },
-      owner,
-    ),
+    executor: {
+      ...part<Executor>(
+        "executor",
+        { constructed: started, shutdown: false, poolRefusesNext: false, runningTasks: {}, fates: {} },
+        owner,
+      ),
+      byEntry: ["fates"],
+    },
     blocks: part<BlockManager>("blocks", { shuffleBlocks: {}, hasCachedBlocks: false }, owner),
     inbox: { name: "inbox", owner },
     toDriver: { name: "toDriver", owner },

@@ -42,7 +42,9 @@ export function submitTasks({ driver, edit }: Context, taskSet: TaskSet): void {
   const scheduler = edit(driver.scheduler);
   for (const older of setsOfStage(scheduler, taskSet.stage)) older.isZombie = true;
   const position = keysOf(scheduler.taskSets).length;
-  scheduler.taskSets[attemptKey(taskSet.stage, taskSet.attempt)] = { ...newTaskSetManager(taskSet), position };
+  scheduler.taskSets[attemptKey(taskSet.stage, taskSet.attempt)] = Object.assign(newTaskSetManager(taskSet), {
+    position,
+  });
 }
 
 /** Spark: `killAllTaskAttempts`, and with `suspend` the `cancelTasks` of 3.x. It frees no core and ends no task. */

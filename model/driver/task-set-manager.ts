@@ -17,9 +17,13 @@ import { locationOf } from "./map-output-tracker.ts";
 
 type Manager = Draft<TaskSetManager>;
 
-export function newTaskSetManager({ partitions, ...taskSet }: TaskSet): Manager {
+export function newTaskSetManager({ stage, attempt, output, partitions, priority, epoch }: TaskSet): Manager {
   return {
-    ...castDraft(taskSet),
+    stage,
+    attempt,
+    output: castDraft(output),
+    priority,
+    epoch,
     tasks: partitions.map((partition) =>
       withGhost<TaskSlot>(
         { partition, successful: false, copiesRunning: 0, failures: 0 },

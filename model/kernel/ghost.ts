@@ -29,7 +29,7 @@ export function updateGhost<Facts>(draft: Ghost<Facts>, recipe: (facts: Draft<Fa
 
 /** A new piece of state, with its first facts. */
 export function withGhost<State extends object>(state: NoInfer<State>, facts: NoInfer<FactsOf<State>>): State {
-  return { ...state, ...Object(facts) };
+  return Object.assign({}, state, facts);
 }
 
 /** For observers outside the model, such as a search for a log's run. */

@@ -7,7 +7,7 @@ import type { TaskFate } from "../../model/kernel/state/executor.ts";
 import type { Attempt, ExecutorWorld, TaskSetManager, World } from "../../model/world.ts";
 import { invariant, never, type Problems } from "../clause.ts";
 import type { SparkInvariant } from "../invariant.ts";
-import { type Assigned, allows, executorOf, hasJobs, isDraining } from "./facts.ts";
+import { type Assigned, allows, executorOf, hasJobs, isDraining, tasksWithFate } from "./facts.ts";
 import { POD_BLAME, POD_CAUSES } from "./kubernetes-clauses.ts";
 import { failedWithoutExit, podIsDeleted, podIsGone } from "./kubernetes-facts.ts";
 import { eachAnnouncedTask, eachAttempt } from "./subjects.ts";
@@ -163,7 +163,7 @@ const FATES_BEHIND: Readonly<Partial<Record<TaskEndReason["type"], readonly Task
 function* needlessFetchFailures(world: World): Iterable<string> {
   const { scope, settings, executors, scheduler } = world;
   if (!scope.shuffles || allows(scope, "fetchFailure")) return;
-  if (!executors.some(({ executor }) => Object.values(executor.fates).includes("fetch-failed"))) return;
+  if (!executors.some(({ executor }) => tasksWithFate(executor, "fetch-failed").length > 0)) return;
   // YARN can report a container's end before its process has had a signal.
   const serves = ({ id, process }: ExecutorWorld): boolean =>
     ["unstarted", "running"].includes(process.life) && !process.stopCause && !takenByYarn(world, id);

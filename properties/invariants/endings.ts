@@ -22,6 +22,7 @@ import {
   reaperCanEndExecutors,
   servesLiveJob,
   specOfJob,
+  tasksWithFate,
 } from "./facts.ts";
 import { goesWithItsPod, podIsUnneeded } from "./kubernetes-facts.ts";
 import { eachAttempt, eachExecutor } from "./subjects.ts";
@@ -38,9 +39,8 @@ export const earnedKill: SparkInvariant = invariant({
       "failure",
       "An executor kills a task unasked",
       eachExecutor(({ id, executor }, world) => {
-        const flagged = Object.entries(executor.runningTasks).filter(([, { killed }]) => killed);
-        const ended = Object.entries(executor.fates).filter(([, fate]) => fate === "killed");
-        for (const [task] of [...flagged, ...ended]) {
+        const flagged = Object.keys(executor.runningTasks).filter((task) => executor.runningTasks[task]?.killed);
+        for (const task of [...flagged, ...tasksWithFate(executor, "killed")]) {
           if (!killOf(world, task)) return `${id} killed ${task}, though the driver issued no kill.`;
         }
       }),
@@ -183,7 +183,7 @@ function hasHappened(world: World, { id, process, executor }: ExecutorWorld, cau
   return match(cause)
     .with("signal", "sigkill", (type) => allows(world.scope, type))
     .with("refused", () => !(id in world.backend.freeCores || id in world.scheduler.losses))
-    .with("out-of-threads", () => Object.values(executor.fates).includes("refused"))
+    .with("out-of-threads", () => tasksWithFate(executor, "refused").length > 0)
     .with("preemption", () => takenByYarn(world, id) === "preempted")
     .with("memory-limit", () =>
       world.clusterManager === "yarn" ? takenByYarn(world, id) === "over-memory" : allows(world.scope, "memoryKill"),

@@ -9,7 +9,7 @@ import { isHostLoss } from "../../model/kernel/events.ts";
 import { specOf } from "../../model/kernel/layout.ts";
 import type { JobProperties, Output, OutsideEvent, Scope, Submission } from "../../model/kernel/scope.ts";
 import { CANCEL_TYPES } from "../../model/kernel/scope.ts";
-import type { TaskRunner } from "../../model/kernel/state/executor.ts";
+import type { TaskFate, TaskRunner } from "../../model/kernel/state/executor.ts";
 import type { TaskRecord } from "../../model/kernel/state/status.ts";
 import type { Attempt, Dag, ExecutorWorld, Scheduler, TaskSetManager, World } from "../../model/world.ts";
 
@@ -84,6 +84,13 @@ export function waitingTasks(world: World): { pending: number; copies: number } 
 
 export function executorOf({ executors }: World, id: string): ExecutorWorld | undefined {
   return executors.find((executor) => executor.id === id);
+}
+
+const tasksByFate = projection((fate: TaskFate, wanted: TaskFate, task) => (fate === wanted ? task : undefined));
+
+/** The attempts that ended on an executor in this way. */
+export function tasksWithFate({ fates }: ExecutorWorld["executor"], fate: TaskFate): readonly TaskId[] {
+  return tasksByFate(fates, fate);
 }
 
 /** The jobs that have used a stage, ended ones included. */

@@ -1,5 +1,4 @@
 import { flatProjection, projection } from "../../checker/projection.ts";
-import { keyOf } from "../../model/driver/task-set-manager.ts";
 import { memoised } from "../../model/kernel/collections.ts";
 import { attemptKey, type ExecutorId, isHostLoss, type TaskInfo } from "../../model/kernel/events.ts";
 import type { TaskSetManager, World } from "../../model/world.ts";
@@ -97,7 +96,7 @@ function writtenOutputs(world: World): readonly Written[] {
   ]);
 }
 
-const stageAttempts = projection((set: TaskSetManager) => ({ epoch: set.epoch, key: keyOf(set), stage: set.stage }));
+const stageAttempts = projection(({ attempt, epoch, stage }: TaskSetManager) => ({ attempt, epoch, stage }));
 
 function copiesOf(written: readonly Written[], shuffle: string, partition: number): Written[] {
   return written.filter((copy) => copy.shuffle === shuffle && copy.partition === partition);
@@ -106,10 +105,11 @@ function copiesOf(written: readonly Written[], shuffle: string, partition: numbe
 /** Whether a stage attempt that is no older than this output's has failed, for fetches from its server alone. */
 function predatesFailedFetch(world: World, { server, epoch: writtenIn }: Written): boolean {
   const announced = fetchFailures(world);
-  return stageAttempts(world.scheduler.taskSets).some(({ key, stage, epoch }) => {
-    if (epoch < writtenIn || !world.history.stages[key]?.failed || !(stage in world.dag.stages)) return false;
-    const failures = announced.filter(({ info }) => attemptKey(info.stage, info.stageAttempt) === key);
-    return failures.length > 0 && failures.every((failure) => failure.server === server);
+  return stageAttempts(world.scheduler.taskSets).some(({ stage, attempt, epoch }) => {
+    if (epoch < writtenIn) return false;
+    const failures = announced.filter(({ info }) => info.stage === stage && info.stageAttempt === attempt);
+    if (failures.length === 0 || failures.some((failure) => failure.server !== server)) return false;
+    return world.history.stages[attemptKey(stage, attempt)]?.failed && stage in world.dag.stages;
   });
 }
 
