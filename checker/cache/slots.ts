@@ -1,4 +1,3 @@
-import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Channel, Part, System } from "../system.ts";
 import { Domain } from "./domain.ts";
@@ -12,9 +11,6 @@ export type State = Int32Array;
 export function describeSlot({ name, owner }: Part | Channel): string {
   return owner === undefined ? `"${name}"` : `"${name}" of ${owner}`;
 }
-
-/** What an edit makes of the first queues seen in a channel is kept in an array, and of the others in a hash table. */
-const EARLY_QUEUES = 64;
 
 /** What one move does to one channel. */
 interface QueueEdit {
@@ -52,7 +48,6 @@ export class Slots {
   private readonly heads: readonly number[][];
   private readonly edits: QueueEdit[] = [];
   private readonly editNumbers = new PairTable();
-  private readonly earlyResults = new IntList();
   private readonly editResults = new PairTable();
 
   constructor({ parts, channels }: Pick<System<unknown>, "parts" | "channels">) {
@@ -82,7 +77,7 @@ export class Slots {
 
   get bytes(): number {
     const tables = bytesOf(this.fieldTables) + bytesOf(this.projections) + bytesOf(this.records);
-    return this.values.bytes + this.earlyResults.items.byteLength + this.editResults.bytes + tables;
+    return this.values.bytes + this.editResults.bytes + tables;
   }
 
   of(holder: Part | Channel): number {
@@ -142,7 +137,6 @@ export class Slots {
     let number = this.editNumbers.get(target, edit.sent);
     if (number === 0) {
       number = this.edits.push(edit);
-      this.earlyResults.extend((number + 1) * EARLY_QUEUES - this.earlyResults.length);
       this.editNumbers.add(target, edit.sent, number);
     }
     return number;
@@ -151,10 +145,7 @@ export class Slots {
   /** A slot's value after a change: a `queueEdit`, a `FieldTable.edit`, or else the part's new value. */
   after(slot: number, before: number, change: number): number {
     if (slot < this.partCount) return this.fieldTables[slot]?.after(before, change) ?? change;
-    const known =
-      before < EARLY_QUEUES
-        ? this.earlyResults.at(change * EARLY_QUEUES + before)
-        : this.editResults.get(change, before);
+    const known = this.editResults.get(change, before);
     return known > 0 ? known - 1 : this.editQueue(slot, before, change);
   }
 
@@ -171,8 +162,7 @@ export class Slots {
     const edit = this.edits[change - 1];
     if (!edit) throw new RangeError(`No edit ${change}`);
     const result = this.noteHead(slot, this.domain(slot).joined(before, Number(edit.takes), edit.sent));
-    if (before < EARLY_QUEUES) this.earlyResults.items[change * EARLY_QUEUES + before] = result + 1;
-    else this.editResults.add(change, before, result + 1);
+    this.editResults.add(change, before, result + 1);
     return result;
   }
 }

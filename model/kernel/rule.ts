@@ -1,4 +1,4 @@
-import type { Args, Channel, Pace, Reader, Rule, Step } from "../../checker/system.ts";
+import type { Args, Channel, Move, Pace, Reader, Rule, Step } from "../../checker/system.ts";
 import { memoised } from "./collections.ts";
 import { type Footprint, union } from "./footprint.ts";
 import type { Context, Layout, Node, View } from "./layout.ts";
@@ -68,21 +68,19 @@ export function rule<Table extends Actions, Message = unknown>(
     kinds: Object.keys(actions),
     from,
     ...union(...spec.touches),
-    moves: (state, message) =>
-      spec.options(viewOf(state), message).map(({ thread, kind, args, run }) => {
+    moves: (state, message) => {
+      const moves: Move[] = [];
+      for (const { thread, kind, args, run } of spec.options(viewOf(state), message)) {
         // `Option` pairs each kind with its own arguments, which TypeScript cannot follow through the lookup.
         const label = (actions[kind] as (args: unknown) => string)(args);
-        return {
-          actor: thread,
-          kind,
-          args,
-          label,
-          run: (step) => {
-            step.say(label);
-            run(contextOf(step));
-          },
+        const runWithLabel = (step: Step): void => {
+          step.say(label);
+          run(contextOf(step));
         };
-      }),
+        moves.push({ actor: thread, kind, args, label, run: runWithLabel });
+      }
+      return moves;
+    },
   };
   return { list: [built] };
 }
