@@ -82,29 +82,43 @@ export function markPartitionCompleted(context: Context, stage: number, partitio
   }
 }
 
-/** Spark: `resourceOffers`. Each task set in turn goes round the executors, one task at a time. */
-export function resourceOffers(
-  context: Context,
-  offers: readonly { executor: ExecutorId; cores: number }[],
-): { info: TaskInfo; output: Output }[] {
+interface Offer {
+  readonly executor: ExecutorId;
+  cores: number;
+}
+
+interface Launch {
+  readonly info: TaskInfo;
+  readonly output: Output;
+}
+
+/** Spark: `resourceOffers`. Each task set in turn goes round the executors, until it launches nothing more. */
+export function resourceOffers(context: Context, offers: readonly Readonly<Offer>[]): Launch[] {
   const scheduler = context.edit(context.driver.scheduler);
-  const free = offers.map((offer) => ({ ...offer }));
+  const free = offers.map(({ executor, cores }) => ({ executor, cores }));
   for (const { executor } of free) scheduler.executors[executor] = true;
 
-  const launches: { info: TaskInfo; output: Output }[] = [];
-  for (const set of setsWithTasksLeft(scheduler)) {
-    for (let before = -1; before < launches.length; ) {
-      before = launches.length;
-      for (const offer of free.filter(({ cores }) => cores > 0)) {
-        const info = resourceOffer(context, set, offer.executor);
-        if (!info) continue;
-        offer.cores -= 1;
-        scheduler.taskIdToExecutorId[info.id] = offer.executor;
-        launches.push({ info, output: set.output });
-      }
-    }
-  }
+  const launches: Launch[] = [];
+  for (const set of setsWithTasksLeft(scheduler)) while (offerOnce(context, set, free, launches));
   return launches;
+}
+
+/** Spark: `resourceOfferSingleTaskSet`. It launches at most one task on each executor, and says whether it did. */
+function offerOnce(
+  context: Context,
+  set: Draft<TaskSetManager>,
+  offers: readonly Offer[],
+  launches: Launch[],
+): boolean {
+  const before = launches.length;
+  for (const offer of offers) {
+    const info = offer.cores > 0 && resourceOffer(context, set, offer.executor);
+    if (!info) continue;
+    offer.cores -= 1;
+    context.edit(context.driver.scheduler).taskIdToExecutorId[info.id] = offer.executor;
+    launches.push({ info, output: set.output });
+  }
+  return launches.length > before;
 }
 
 /** Spark: `statusUpdate`. */
