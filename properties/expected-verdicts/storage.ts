@@ -58,13 +58,21 @@ const leavesCache = migrating(
   "a drain ends with a cached block left",
   (_, { process, blocks }) => process.finishedDrain === true && blocks.hasCachedBlocks,
 );
+
+function outputsLeft({ id, process, blocks }: ExecutorWorld, { executors }: World): string[] {
+  const isMoved = (mapId: string): boolean =>
+    executors.some((peer) => peer.id !== id && mapId in peer.blocks.shuffleBlocks);
+  return process.finishedDrain ? Object.keys(blocks.shuffleBlocks).filter((mapId) => !isMoved(mapId)) : [];
+}
+
 const leavesOutput = migrating(
   "a drain ends with a map output that no peer has",
-  (_, { id, process, blocks }, { executors }) => {
-    const peers = executors.filter((each) => each.id !== id);
-    const isMoved = (mapId: string): boolean => peers.some((peer) => mapId in peer.blocks.shuffleBlocks);
-    return process.finishedDrain === true && !Object.keys(blocks.shuffleBlocks).every(isMoved);
-  },
+  (_, executor, world) => outputsLeft(executor, world).length > 0,
+);
+const leavesAcceptedOutput = migrating(
+  "a drain leaves behind a map output that the driver accepted",
+  (_, executor, world) =>
+    outputsLeft(executor, world).some((mapId) => world.history.tasks[mapId]?.outcomes[0]?.type === "Success"),
 );
 const retried = migrating("an output waits for a second try", ({ queue }) =>
   queue.some(({ failures }) => failures === 1),
@@ -80,7 +88,10 @@ const MIGRATION: readonly Expectation[] = [
   { scenarios: [alone, cachePeerCrashes], invariant: "drains-keep-their-word", violated: [], notFound: [patched] },
   { scenario: cacheWithPeer, state: leavesCache, reached: [], unreached: [patched] },
   { scenario: outputWithPeer, state: leavesOutput, reached: [], unreached: [patched] },
-  // However slow an upload or its report is, the drain waits for it. A signal's drain does not wait for a slow launch.
+  // A signal's drain does not wait for a slow launch. The driver hears of the exit first, and takes that task for lost.
+  { scenario: outputWithPeer, state: leavesAcceptedOutput, reached: [], unreached: [slow] },
+  { scenario: alone, state: leavesAcceptedOutput, reached: [patched], unreached: [] },
+  // However slow an upload or its report is, the drain waits for it.
   { scenario: orderedWithPeer, state: leavesOutput, reached: [], unreached: [slow] },
   {
     scenario: orderedWithPeer,
