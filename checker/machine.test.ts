@@ -224,3 +224,20 @@ test("a state set keeps every state exactly while its slots widen", () => {
   );
   expect(set.indexOf(Int32Array.of(8, 0, 0, 0, 0))).toBe(-1);
 });
+
+test("the memory estimate grows with the moves on offer", () => {
+  const bytesWith = (count) => {
+    const moves = Array.from({ length: count }, (_, at) => ({
+      actor: "a",
+      label: "",
+      kind: "k",
+      args: { at },
+      run() {},
+    }));
+    const machine = new Machine(toySystem({ process: "toy", pace: "prompt", kinds: ["k"], moves: () => moves }));
+    new Cursor(machine).gatherCandidates(machine.rulesWhere(() => true));
+    return machine.bytes;
+  };
+  // A candidate of the Spark model was measured at about 700 bytes.
+  expect(bytesWith(1001) - bytesWith(1)).toBeGreaterThan(1000 * 700);
+});

@@ -21,6 +21,8 @@ import {
 /** A full cache learns no more, and its answers stay right. */
 const MOST_RESULTS = 1_000_000;
 const BYTES_PER_RESULT = 400;
+/** For each candidate, with its closures and sentence, and for each action, with its names. */
+const BYTES_PER_MOVE = 800;
 
 /** A named move of one rule: the same object in every state that offers it. */
 export interface Action {
@@ -86,6 +88,7 @@ export class Machine<World = unknown> {
   private readonly transitions: Transition[] = [];
   private readonly ruleTrees: Int32Array;
   private readonly actionsByKey = new Map<string, Action>();
+  private candidateCount = 0;
 
   constructor(system: System<World>, conditions: readonly Condition<World>[] = []) {
     this.system = system;
@@ -113,7 +116,8 @@ export class Machine<World = unknown> {
       this.slots.bytes +
       this.conditionCache.bytes +
       this.trees.bytes +
-      (this.ruleResults.length + this.transitions.length) * BYTES_PER_RESULT
+      (this.ruleResults.length + this.transitions.length) * BYTES_PER_RESULT +
+      (this.candidateCount + this.actions.length) * BYTES_PER_MOVE
     );
   }
 
@@ -175,6 +179,7 @@ export class Machine<World = unknown> {
       const slot = this.slots.headSlot(from);
       const head = state[slot] ?? 0;
       reads.push(slot);
+      // The first head that a channel has, and so number 0, is that of the empty queue.
       moves = head === 0 ? [] : rule.moves(this.tracker, this.slots.content(slot, head));
     }
     // Not `map`: the kind of array that it makes changes once it is optimised, which undoes its readers' optimisation.
@@ -186,6 +191,7 @@ export class Machine<World = unknown> {
     const ruleResult = { candidates, reads };
     dependencies.note(reads, index >> 5, 1 << index);
     if (this.ruleResults.length >= MOST_RESULTS) return ruleResult;
+    this.candidateCount += candidates.length;
     const tree = this.trees.learn(this.ruleTrees[index] ?? 0, state, reads, this.ruleResults.push(ruleResult) - 1);
     this.ruleTrees[index] = tree ?? impure(footprint.title);
     return ruleResult;

@@ -14,8 +14,8 @@ export type Projected<Entry, Key, Answer> = (entries: Readonly<Record<string, En
 export const PROJECT: unique symbol = Symbol("project");
 
 /**
- * Names a question about a whole record. Code that asks it is cached by the answer, and each entry is looked at once.
- * The key is a string or a number, and the answer must not be edited.
+ * Names a question about a whole record. Code that asks it is cached by the answer, and `factOf` is cached by the entry.
+ * The key is a string or a number. The answer must not be edited, or kept past an edit of the record.
  */
 export function projection<Entry, Fact, Key = void, Answer = readonly Fact[]>(
   factOf: Question<Entry, Key, Fact>["factOf"],

@@ -93,6 +93,18 @@ test.each([
   expect(cursor.world().read(shelf)).toEqual({ rows: table.initial.rows, z: 1 });
 });
 
+test("a view lists its keys as the plain record does", () => {
+  const table = tableOf({ b: {}, 10: {}, 2: {}, a: {} });
+  const list = toyRule("list", "prompt", { writes: [table] }, ({ read, edit }) => {
+    const asRead = Object.keys(read(table).rows);
+    edit(table).note = [asRead, Object.keys(edit(table).rows)];
+  });
+  const cursor = new Cursor(new Machine(toySystem(list)));
+  cursor.take(cursor.enabled()[0]);
+  const { rows, note } = cursor.world().read(table);
+  expect(note).toEqual([Object.keys(rows), ["2", "10", "a", "b"]]);
+});
+
 describe("with two entries that each count to 9", () => {
   const table = tableOf({ x: { count: 0 }, y: { count: 0 } });
   const raise = (key, onRun = () => {}) =>
@@ -144,4 +156,13 @@ describe("with two entries that each count to 9", () => {
   test("an entry cannot be set where it is only read", () => {
     expect(() => search(({ read }) => Object.assign(read(table).rows, { z: 1 }))).toThrow("is read only");
   });
+});
+
+test.each([
+  ["an entry's name", (table) => Object.assign(table.rows, { ["__proto__"]: { count: 1 } })],
+  ["a key within an entry", (table) => Object.assign(table.rows, { a: { ["__proto__"]: 1 } })],
+])('"__proto__" is refused as %s, though no copy of the value is asked for', (_, recipe) => {
+  const table = tableOf({});
+  const rule = toyRule("set", "prompt", { writes: [table] }, ({ edit }) => recipe(edit(table)));
+  expect(() => searchExhaustive(toySystem(rule), { invariants: [] })).toThrow('may not have the key "__proto__"');
 });

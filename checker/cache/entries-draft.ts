@@ -46,12 +46,12 @@ export class EntriesDraft implements Members {
 
   readonly project: Project = (question, key) => {
     const { tracker, used, drafts } = this;
-    const { facts, answer } = this.record.asked(question, key);
+    const { facts, answer } = this.record.question(question, key);
     if (used.length === 0) return tracker.resultOf(answer);
-    // An entry that is out may have been edited, so it is looked at again.
-    const out: Record<string, unknown> = {};
-    for (let at = 0; at < used.length; at++) out[used[at] ?? ""] = drafts[at];
-    return answerWith(question, key, tracker.resultOf(facts) as Record<string, unknown>, out);
+    // The move may have edited the entries that it used, so their facts are found again.
+    const latest: Record<string, unknown> = {};
+    for (let at = 0; at < used.length; at++) latest[used[at] ?? ""] = drafts[at];
+    return answerWith(question, key, tracker.resultOf(facts) as Record<string, unknown>, latest);
   };
 
   /** Adds triples, as `FieldTable.edit` takes them. */

@@ -44,8 +44,8 @@ export class Projection {
   }
 }
 
-/** A question with its key: the facts that it finds in a record, and its answer. */
-export interface Asked {
+/** For one question and key: the facts that it finds in a record, by name, and its answer. */
+export interface QuestionProjections {
   readonly facts: Projection;
   readonly answer: Projection;
 }
@@ -55,7 +55,7 @@ export class RecordProjections {
   private readonly values: Values;
   private readonly add: (derive: (id: number) => number) => Projection;
   private readonly entries = new Map<string, Projection>();
-  private readonly questions = new Map<AnyQuestion, Map<unknown, Asked>>();
+  private readonly questions = new Map<AnyQuestion, Map<unknown, QuestionProjections>>();
   private readonly memos: PairTable[] = [];
 
   constructor(values: Values, add: RecordProjections["add"]) {
@@ -71,7 +71,7 @@ export class RecordProjections {
     return this.entries.get(name) ?? this.addEntry(name);
   }
 
-  asked(question: AnyQuestion, key: unknown): Asked {
+  question(question: AnyQuestion, key: unknown): QuestionProjections {
     return this.questions.get(question)?.get(key) ?? this.addQuestion(question, key);
   }
 
@@ -82,26 +82,26 @@ export class RecordProjections {
     return projection;
   }
 
-  private addQuestion(question: AnyQuestion, key: unknown): Asked {
+  private addQuestion(question: AnyQuestion, key: unknown): QuestionProjections {
     const { values, questions } = this;
     const { factOf, answer } = question;
-    const factIn = this.memoised((name, entry) =>
+    const factIn = this.cachedByIds((name, entry) =>
       factOf(values.get(entry) as never, key as never, String(values.get(name))),
     );
-    const answerFrom = answer && this.memoised((facts) => answer(values.get(facts) as unknown[]));
-    const asked = {
+    const answerFrom = answer && this.cachedByIds((facts) => answer(values.get(facts) as unknown[]));
+    const projections = {
       facts: this.add((record) => values.shapes.mapFields(record, factIn, OBJECT)),
       answer: this.add((record) => {
         const facts = values.shapes.mapFields(record, factIn, ARRAY);
         return answerFrom ? answerFrom(facts, NOTHING) : facts;
       }),
     };
-    questions.set(question, (questions.get(question) ?? new Map()).set(key, asked));
-    return asked;
+    questions.set(question, (questions.get(question) ?? new Map()).set(key, projections));
+    return projections;
   }
 
   /** Takes two ids, of which the first is not `NOTHING`, and gives the id of what it makes of them. */
-  private memoised(derive: (first: number, second: number) => unknown): (first: number, second: number) => number {
+  private cachedByIds(derive: (first: number, second: number) => unknown): (first: number, second: number) => number {
     const results = new PairTable();
     this.memos.push(results);
     return (first, second) => {

@@ -81,7 +81,7 @@ export class ReadTracker implements Reader {
     const records = isRecord.map((byEntry, field) => {
       if (!byEntry) return undefined;
       const record = this.slots.projectionsOf(firstSlot + field);
-      const project: Project = (question, key) => this.resultOf(record.asked(question, key).answer);
+      const project: Project = (question, key) => this.resultOf(record.question(question, key).answer);
       const view = viewOf({ get: (name) => this.resultOf(record.entry(name)), set, keys: () => keysOf(view), project });
       return view;
     });

@@ -88,7 +88,6 @@ export class Shapes {
   field(object: number, key: number): number {
     const cells = this.cells.items;
     const start = this.starts.at(object);
-    if (start === 0 || cells[start] !== OBJECT) return NOTHING;
     for (let at = start + 1, end = this.endOf(start); at < end; at += 2)
       if (cells[at] === key) return cells[at + 1] ?? 0;
     return NOTHING;

@@ -12,7 +12,7 @@ type Fields = Readonly<Record<string, unknown>>;
 export class Values {
   readonly shapes = new Shapes();
   private copiedBytes = 0;
-  /** By id. It may stop short of the newest. */
+  /** By id, up to the last that was made. The others among them are `UNMADE`. */
   private readonly copies: unknown[] = [];
   /** Primitives by value and frozen copies by identity: what an edit left alone is never walked again. */
   private readonly known = new Map<unknown, number>();
@@ -71,7 +71,7 @@ export class Values {
     const from = shapes.pending.length;
     const start = shapes.starts.items[before] ?? 0;
     if (Array.isArray(value)) this.pushItems(value, start);
-    else if (!this.pushSameKeys(value, start)) this.pushFields(value, before);
+    else if (!this.pushSameKeys(value, start)) this.pushFields(value, start);
     if (!shapes.isPending(before, from)) return shapes.pop(from);
     shapes.pending.length = from;
     return before;
@@ -81,11 +81,9 @@ export class Values {
   withEntry(object: number, key: number, value: number): number {
     const { shapes, copies } = this;
     const { pending, cells } = shapes;
-    const name = allowedKey(copies[key] as string);
     const start = shapes.starts.at(object);
     const end = shapes.endOf(start);
-    let at = start + 1;
-    while (at < end && cells.at(at) !== key && (copies[cells.at(at)] as string) < name) at += 2;
+    const at = this.placeOf(allowedKey(copies[key] as string), start + 1, end);
     const from = pending.length;
     shapes.pushCells(start, at);
     if (value !== NOTHING) {
@@ -139,18 +137,28 @@ export class Values {
     if (prototype !== Object.prototype && prototype !== null && Object.getPrototypeOf(prototype) !== null) {
       throw new TypeError(`State and messages must be plain JSON, not a ${object.constructor.name}`);
     }
-    const { shapes } = this;
+    const { pending, cells } = this.shapes;
     const keys = Object.keys(object);
     sortKeys(keys);
-    shapes.pending.push(OBJECT);
-    for (let at = 0; at < keys.length; at++) {
-      const key = allowedKey(keys[at] ?? "");
+    const end = before > 0 && cells.at(before) === OBJECT ? this.shapes.endOf(before) : 0;
+    pending.push(OBJECT);
+    for (let at = 0, place = before + 1; at < keys.length; at++) {
+      const key = keys[at] ?? "";
       const field = object[key];
       if (field === undefined) continue;
-      const keyId = this.intern(key);
-      shapes.pending.push(keyId);
-      shapes.pending.push(this.intern(field, isObject(field) ? shapes.field(before, keyId) : NOTHING));
+      const keyId = this.intern(allowedKey(key));
+      place = this.placeOf(key, place, end);
+      pending.push(keyId);
+      pending.push(this.intern(field, place < end && cells.at(place) === keyId ? cells.at(place + 1) : NOTHING));
     }
+  }
+
+  /** Where a key is or belongs, among the cells of an object's keys and fields. */
+  private placeOf(key: string, from: number, end: number): number {
+    const cells = this.shapes.cells.items;
+    let at = from;
+    while (at < end && (this.copies[cells[at] ?? 0] as string) < key) at += 2;
+    return at;
   }
 
   private makeCopy(id: number): unknown {
@@ -186,7 +194,7 @@ function isObject(value: unknown): value is Fields {
   return typeof value === "object" && value !== null;
 }
 
-/** By insertion: keys are few and mostly in order, and `sort` is slow to start. */
+/** By insertion: an object's keys are few, an edited one's are mostly in order, and `sort` is slow to start. */
 function sortKeys(keys: string[]): void {
   for (let next = 1; next < keys.length; next++) {
     const key = keys[next] ?? "";

@@ -8,7 +8,7 @@ type Fields = Record<string, unknown>;
 export interface Members {
   get(key: string): unknown;
   set(key: string, value: unknown): void;
-  /** It may list absent ones too. */
+  /** Sorted. It may list absent ones too. */
   keys(): readonly string[];
   readonly project?: Project;
 }
@@ -36,11 +36,7 @@ export function partView(table: FieldTable, access: FieldAccess): object {
       if (field === undefined) rest()[key] = value;
       else access.set(field, value);
     },
-    keys(): string[] {
-      const sorted = [...keys, ...Object.keys(rest())].sort();
-      // A plain object lists whole numbers first and by size. A proxy keeps the order that it is given.
-      return Object.keys(Object.fromEntries(sorted.map((key) => [key, true])));
-    },
+    keys: () => [...keys, ...Object.keys(rest())].sort(),
   });
 }
 
@@ -71,7 +67,8 @@ class Traps implements ProxyHandler<object> {
   }
 
   ownKeys(): readonly string[] {
-    return this.members.keys();
+    // A plain object lists whole numbers first and by size. A proxy keeps the order that it is given.
+    return Object.keys(Object.fromEntries(this.members.keys().map((key) => [key, true])));
   }
 
   getOwnPropertyDescriptor(target: object, key: string | symbol): PropertyDescriptor | undefined {

@@ -8,8 +8,9 @@ import { Coverage } from "./coverage.ts";
 import { Monitor } from "./monitor.ts";
 import { type RunSetup, Simulation, TYPICAL_LENGTH } from "./simulation.ts";
 
-/** Memory is checked each time that the new steps have grown by this share, or by a number in this range. */
-const CHECKS = { share: 1 / 16, fewestSteps: 128, mostSteps: 2048 };
+const STEPS_BETWEEN_CHECKS = 128;
+/** Measuring memory is slow, so it waits until the new steps have grown by this share, or by so many. */
+const MEMORY_CHECKS = { share: 1 / 16, mostSteps: 2048 };
 const RUNS_FOR_CANDIDATES = 200;
 const MAX_COMMAND_SHRINKS = 60;
 /** Generating commands costs as much as playing them, so each list is played in variations, more as a search goes on. */
@@ -53,7 +54,7 @@ export class RandomSearch<World> {
   private readonly coverage: Coverage | undefined;
   private readonly asksInvariants: boolean;
   private newSteps = 0;
-  private nextCheck = CHECKS.fewestSteps;
+  private nextMemoryCheck = 0;
   private typicalLength = TYPICAL_LENGTH;
   private open: readonly Claim[];
   private setup: Replayable = { sample: -1, opening: [], variation: 0, typicalLength: TYPICAL_LENGTH };
@@ -121,17 +122,17 @@ export class RandomSearch<World> {
   private noteNewStep(action: Action, watchdog: Watchdog): void {
     const { actions, graph } = this.simulation;
     this.coverage?.note(actions, action, graph);
-    if (++this.newSteps >= this.nextCheck) this.checkLimits(watchdog);
+    if (++this.newSteps % STEPS_BETWEEN_CHECKS === 0) this.checkLimits(watchdog);
   }
 
   private checkLimits(watchdog: Watchdog): void {
     const { actions, graph } = this.simulation;
-    this.nextCheck += Math.min(
-      Math.max(Math.floor(this.newSteps * CHECKS.share), CHECKS.fewestSteps),
-      CHECKS.mostSteps,
-    );
-    if (!watchdog.allowsBytes(this.machine.bytes + graph.bytes)) throw ENOUGH;
-    if (actions.length > CHECKS.fewestSteps && !watchdog.allows(this.runs, { runs: this.runs })) throw ENOUGH;
+    if (this.newSteps >= this.nextMemoryCheck) {
+      this.nextMemoryCheck =
+        this.newSteps + Math.min(Math.floor(this.newSteps * MEMORY_CHECKS.share), MEMORY_CHECKS.mostSteps);
+      if (!watchdog.allowsBytes(this.machine.bytes + graph.bytes)) throw ENOUGH;
+    }
+    if (actions.length > STEPS_BETWEEN_CHECKS && !watchdog.allows(this.runs, { runs: this.runs })) throw ENOUGH;
   }
 
   /** Returns whether another run could tell anything new. */

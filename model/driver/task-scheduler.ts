@@ -99,12 +99,16 @@ export function resourceOffers(context: Context, offers: readonly Readonly<Offer
   for (const { executor } of free) scheduler.executors[executor] = true;
 
   const launches: Launch[] = [];
-  for (const set of setsWithTasksLeft(scheduler)) while (offerOnce(context, set, free, launches));
+  for (const set of setsWithTasksLeft(scheduler)) {
+    let launchedAny: boolean;
+    do launchedAny = resourceOfferSingleTaskSet(context, set, free, launches);
+    while (launchedAny);
+  }
   return launches;
 }
 
-/** Spark: `resourceOfferSingleTaskSet`. It launches at most one task on each executor, and says whether it did. */
-function offerOnce(
+/** Launches at most one task on each executor, and says whether it launched any. */
+function resourceOfferSingleTaskSet(
   context: Context,
   set: Draft<TaskSetManager>,
   offers: readonly Offer[],
