@@ -4,12 +4,6 @@ import type { Values } from "./values.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
-/** An edit's cells: the value that it last changed and what it made of it, and then its changes. */
-const LAST_BEFORE = 0;
-const LAST_AFTER = 1;
-const LENGTH = 2;
-const CHANGES = 3;
-
 /** In a change, it stands where an entry's key would. */
 export const WHOLE = -1;
 
@@ -29,6 +23,7 @@ export class FieldTable {
   /** By number, side by side. */
   readonly rows = new IntList();
   private readonly values: Values;
+  /** Each is a length, and then its changes. */
   private readonly edits = new IntList();
   private readonly contents: unknown[] = [];
   /** Open addressing: 1 + a row's number. */
@@ -66,33 +61,26 @@ export class FieldTable {
 
   /** Numbers a change, for `after`, from triples: a field, `WHOLE` and its new number, or else what `withEntry` takes. */
   edit(changes: readonly number[]): number {
-    const start = this.edits.extend(CHANGES + changes.length);
-    const edits = this.edits.items;
-    edits[start + LAST_BEFORE] = -1;
-    edits[start + LENGTH] = changes.length;
-    for (let at = 0; at < changes.length; at++) edits[start + CHANGES + at] = changes[at] ?? 0;
-    return start;
+    const edit = this.edits.push(changes.length) + 1;
+    for (let at = 0; at < changes.length; at++) this.edits.push(changes[at] ?? 0);
+    return edit;
   }
 
   after(before: number, edit: number): number {
     const edits = this.edits.items;
-    if (edits[edit + LAST_BEFORE] === before) return edits[edit + LAST_AFTER] ?? 0;
     const { width } = this;
     const row = this.rows.extend(width);
     const rows = this.rows.items;
     for (let field = 0; field < width; field++) rows[row + field] = rows[before * width + field] ?? 0;
-    const end = edit + CHANGES + (edits[edit + LENGTH] ?? 0);
-    for (let at = edit + CHANGES; at < end; at += 3) {
+    const end = edit + (edits[edit - 1] ?? 0);
+    for (let at = edit; at < end; at += 3) {
       const field = edits[at] ?? 0;
       const key = edits[at + 1] ?? 0;
       const value = edits[at + 2] ?? 0;
       rows[row + field] =
         key === WHOLE ? value : (this.domains[field]?.withEntry(rows[row + field] ?? 0, key, value) ?? 0);
     }
-    const after = this.numberLastRow();
-    edits[edit + LAST_BEFORE] = before;
-    edits[edit + LAST_AFTER] = after;
-    return after;
+    return this.numberLastRow();
   }
 
   private compose(number: number): unknown {

@@ -48,7 +48,8 @@ export class Slots {
   private readonly heads: readonly number[][];
   private readonly edits: QueueEdit[] = [];
   private readonly editNumbers = new PairTable();
-  private readonly editResults = new PairTable();
+  /** By slot: from an edit and a value to 1 + what it makes of that value. A part that is cached whole has none. */
+  private readonly editResults: readonly (PairTable | undefined)[];
 
   constructor({ parts, channels }: Pick<System<unknown>, "parts" | "channels">) {
     this.all = [...parts, ...channels];
@@ -64,6 +65,9 @@ export class Slots {
       domains.push(...table.domains);
       return table;
     });
+    this.editResults = this.all.map((_, slot) =>
+      slot < parts.length && !this.fieldTables[slot] ? undefined : new PairTable(),
+    );
     this.width = sources.length;
     this.sources = sources;
     this.bases = [...sources.keys()];
@@ -77,7 +81,7 @@ export class Slots {
 
   get bytes(): number {
     const tables = bytesOf(this.fieldTables) + bytesOf(this.projections) + bytesOf(this.records);
-    return this.values.bytes + this.editResults.bytes + tables;
+    return this.values.bytes + bytesOf(this.editResults) + tables;
   }
 
   of(holder: Part | Channel): number {
@@ -144,9 +148,14 @@ export class Slots {
 
   /** A slot's value after a change: a `queueEdit`, a `FieldTable.edit`, or else the part's new value. */
   after(slot: number, before: number, change: number): number {
-    if (slot < this.partCount) return this.fieldTables[slot]?.after(before, change) ?? change;
-    const known = this.editResults.get(change, before);
-    return known > 0 ? known - 1 : this.editQueue(slot, before, change);
+    const results = this.editResults[slot];
+    if (!results) return change;
+    const known = results.get(change, before);
+    if (known > 0) return known - 1;
+    const table = slot < this.partCount ? this.fieldTables[slot] : undefined;
+    const after = table ? table.after(before, change) : this.editQueue(slot, before, change);
+    results.add(change, before, after + 1);
+    return after;
   }
 
   private noteHead(slot: number, queue: number): number {
@@ -161,9 +170,7 @@ export class Slots {
   private editQueue(slot: number, before: number, change: number): number {
     const edit = this.edits[change - 1];
     if (!edit) throw new RangeError(`No edit ${change}`);
-    const result = this.noteHead(slot, this.domain(slot).joined(before, Number(edit.takes), edit.sent));
-    this.editResults.add(change, before, result + 1);
-    return result;
+    return this.noteHead(slot, this.domain(slot).joined(before, Number(edit.takes), edit.sent));
   }
 }
 
