@@ -241,3 +241,16 @@ test("the memory estimate grows with the moves on offer", () => {
   // A candidate of the Spark model was measured at about 700 bytes.
   expect(bytesWith(1001) - bytesWith(1)).toBeGreaterThan(1000 * 700);
 });
+
+test("a condition that is never asked the same twice stops filling the cache, and is still right", () => {
+  const clock = counter("clock");
+  const early = { holds: ({ read }) => read(clock).count < 1500 };
+  const cursor = new Cursor(new Machine(toySystem(countTo(2000, clock)), [early]));
+  const seen = Array.from({ length: 2000 }, () => {
+    const truth = cursor.holds(0);
+    cursor.take(cursor.enabled()[0]);
+    return { truth, bytes: cursor.machine.conditionCache.bytes };
+  });
+  expect(seen.map(({ truth }) => truth)).toEqual(seen.map((_, count) => count < 1500));
+  expect(seen[1999].bytes).toBe(seen[300].bytes);
+});

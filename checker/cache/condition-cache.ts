@@ -7,6 +7,8 @@ import type { Slots } from "./slots.ts";
 
 /** For each test and each family's lists, so that one that reads everything cannot crowd out the others. */
 const MOST_READS = 500_000;
+/** A test whose trees have missed so often, and never hit, learns no more until they do. */
+const MOST_MISSES_WITHOUT_HIT = 256;
 const BYTES_PER_SUBJECT = 40;
 
 /** A subject's cells: its value's id, and then for each word a mask of the conditions that it passes in every state. */
@@ -30,6 +32,9 @@ interface Test<World> {
   readonly world: World;
   /** Which of a subject's cells holds its tree. */
   readonly cell: number;
+  /** How often its trees were asked, and how often in vain. */
+  questions: number;
+  misses: number;
   reads: number;
 }
 
@@ -65,6 +70,8 @@ export class ConditionCache<World> {
         passes,
         world: condition.byField ? setting.worldByField : setting.world,
         cell: family.cells++,
+        questions: 0,
+        misses: 0,
         reads: 0,
       };
     });
@@ -93,8 +100,10 @@ export class ConditionCache<World> {
         for (let bits = together & ~failed & ~(subjects[subject + CLEARED + word] ?? 0); bits !== 0; bits &= bits - 1) {
           const bit = bits & -bits;
           const condition = word * 32 + 31 - Math.clz32(bit);
-          const tree = subjects[subject + (tests[condition]?.cell ?? 0)] ?? 0;
-          const truth = trees.recallFor(answers, bit, dependencies, tree, state);
+          const test = tests[condition];
+          if (!test) continue;
+          test.questions++;
+          const truth = trees.recallFor(answers, bit, dependencies, subjects[subject + test.cell] ?? 0, state);
           if (truth === UNKNOWN ? !this.test(condition, subject, state, dependencies) : truth === 0) failed |= bit;
         }
       }
@@ -148,7 +157,8 @@ export class ConditionCache<World> {
     const reads = tracker.begin(state);
     const truth = Boolean(test.passes(slots.values.get(cells[subject + VALUE] ?? 0), test.world));
     dependencies.note(reads, firstWord + (condition >> 5), 1 << condition);
-    if (!this.countReads(test, reads)) return truth;
+    const isFutile = ++test.misses === test.questions && test.misses > MOST_MISSES_WITHOUT_HIT && reads.length > 0;
+    if (!this.countReads(test, reads) || isFutile) return truth;
     cells[subject + test.cell] = this.learn(cells[subject + test.cell] ?? 0, state, reads, Number(truth));
     const cleared = subject + CLEARED + (condition >> 5);
     if (truth && reads.length === 0) cells[cleared] = (cells[cleared] ?? 0) | (1 << condition);
