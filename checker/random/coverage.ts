@@ -1,7 +1,7 @@
 import { IntList } from "../collections/int-list.ts";
 import { PairTable } from "../collections/pair-table.ts";
 import type { Action } from "../machine.ts";
-import { ANY_PACE, OUTSIDE } from "../paces.ts";
+import { OUTSIDE } from "../paces.ts";
 import { RandomSource } from "./random-source.ts";
 import type { VisitedGraph } from "./visited-graph.ts";
 
@@ -38,7 +38,7 @@ export class Coverage {
 
   /** Call it when a run is about to leave a state in a new way. `run` may go on growing. */
   note(run: readonly Action[], taken: Action, graph: VisitedGraph): void {
-    const count = graph.gather(ANY_PACE);
+    const count = graph.gather();
     const offered = graph.actions;
     // With every fault spent there is less to try, so only the action itself is counted.
     let hasFaultLeft = false;

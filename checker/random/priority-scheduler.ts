@@ -1,15 +1,17 @@
 import type { Action } from "../machine.ts";
 import { ActionMemo } from "./action-memo.ts";
 import type { RunProfile } from "./run-profile.ts";
-import type { VisitedGraph } from "./visited-graph.ts";
+import type { Chooser, VisitedGraph } from "./visited-graph.ts";
 
 /** Chooses transitions by strict priority, as PCT does. A lane with a negative priority is starved. */
-export class PriorityScheduler {
+export class PriorityScheduler implements Chooser {
   private readonly graph: VisitedGraph;
   private readonly profile: RunProfile;
   private readonly priorities = new ActionMemo((action) => this.priorityOf(action));
   private readonly changed = new Map<number, number>();
   private changes = 0;
+  /** Whether the choice under way may fall on a starved lane. */
+  private evenStarved = false;
   private starved: number[] = [];
 
   constructor(graph: VisitedGraph, profile: RunProfile) {
@@ -26,25 +28,24 @@ export class PriorityScheduler {
 
   /** The enabled move of the highest priority at one of the paces. */
   best(paces: number, evenStarved: boolean): Action | undefined {
-    const { graph } = this;
-    for (let count = graph.gather(paces); count > 0; count--) {
-      let best = -1;
-      let highest = evenStarved ? Number.NEGATIVE_INFINITY : 0;
-      let ties = 0;
-      for (let at = 0; at < count; at++) {
-        const action = graph.actions[at];
-        if (!action) continue;
-        const priority = this.priorities.of(action);
-        if (priority < highest) continue;
-        ties = priority > highest ? 1 : ties + 1;
-        highest = priority;
-        if (ties === 1 || this.profile.random.below(ties) === 0) best = at;
-      }
-      if (best < 0) return undefined;
-      const chosen = graph.tryGathered(best, count);
-      if (chosen) return chosen;
+    this.evenStarved = evenStarved;
+    return this.graph.choose(paces, this);
+  }
+
+  winner(actions: readonly Action[], count: number): number {
+    let best = -1;
+    let highest = this.evenStarved ? Number.NEGATIVE_INFINITY : 0;
+    let ties = 0;
+    for (let at = 0; at < count; at++) {
+      const action = actions[at];
+      if (!action) continue;
+      const priority = this.priorities.of(action);
+      if (priority < highest) continue;
+      ties = priority > highest ? 1 : ties + 1;
+      highest = priority;
+      if (ties === 1 || this.profile.random.below(ties) === 0) best = at;
     }
-    return undefined;
+    return best;
   }
 
   get hasStarved(): boolean {

@@ -74,17 +74,14 @@ export class Simulation<World> {
   }
 
   enabled(test: ActionTest = () => true): Action[] {
-    return this.offered(test).filter((action) => this.graph.find(action));
+    const { graph } = this;
+    return graph.actions.slice(0, graph.gather()).filter((action) => test(action) && graph.find(action));
   }
 
   /** One enabled action that passes the test. It runs no reducer for the others, as `enabled` must. */
   pick(test: ActionTest, choice: number): Action | undefined {
-    const offered = this.offered(test);
-    while (offered.length > 0) {
-      const [action] = offered.splice((choice + this.setup.variation) % offered.length, 1);
-      if (action && this.graph.find(action)) return action;
-    }
-    return undefined;
+    const place = choice + this.setup.variation;
+    return this.graph.choose(ANY_PACE, { test, keepsOrder: true, winner: (_, count) => place % count });
   }
 
   take(action: Action): void {
@@ -137,9 +134,5 @@ export class Simulation<World> {
 
   private draw(paces: number): Action | undefined {
     return this.weights.draw(paces, this.actions.length);
-  }
-
-  private offered(test: ActionTest): Action[] {
-    return this.graph.actions.slice(0, this.graph.gather(ANY_PACE)).filter(test);
   }
 }

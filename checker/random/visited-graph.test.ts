@@ -20,7 +20,10 @@ test.each([3, 1000])("a graph with room for %i states agrees with a cursor", (ca
       cursor.restore();
       for (const choice of choices) {
         const enabled = cursor.enabled();
-        const offered = graph.actions.slice(0, graph.gather(ANY_PACE));
+        const offered = graph.actions.slice(0, graph.gather());
+        const last = { keepsOrder: true, winner: (_, count) => count - 1 };
+        const isEnabled = (action) => enabled.some((transition) => transition.action === action);
+        expect(graph.choose(ANY_PACE, last)).toBe(offered.findLast(isEnabled));
         const names = (actions) => actions.map(({ name }) => name).sort();
         expect(names(offered.filter((action) => graph.find(action)))).toEqual(
           names(enabled.map(({ action }) => action)),

@@ -13,6 +13,18 @@ const BYTES_PER_EDGE = 16;
 /** A move that one state offers, by its number. None is 0. A late move is offered only where it is not held back. */
 export type Edge = number;
 
+/** A way to choose among a state's moves, before it is known which of them are enabled. */
+export interface Chooser {
+  /** Which moves it wants to see. Default: all. */
+  readonly test?: (action: Action) => boolean;
+  /** Whether it must always see them in the order in which they are offered. */
+  readonly keepsOrder?: boolean;
+  /** The index of one of the first `count` actions, or -1 for none. */
+  winner(actions: readonly Action[], count: number): number;
+}
+
+const FIRST: Chooser = { winner: () => 0 };
+
 /** What is known of an edge, until a run takes it and so learns its target. */
 const UNASKED = -1;
 const DISABLED = -2;
@@ -24,7 +36,7 @@ const ENABLED = -3;
  * garbage collector.
  */
 export class VisitedGraph {
-  /** Filled by `gather`, which returns how many entries count: actions, and the edge of each. */
+  /** Filled by `gather`, which returns how many entries count, and by `choose`, which also keeps the edge of each. */
   readonly actions: Action[] = [];
   private readonly edges: Edge[] = [];
   private readonly capacity: number;
@@ -87,36 +99,58 @@ export class VisitedGraph {
     return this.position;
   }
 
-  /** Lists the current state's moves at these paces, enabled or not. */
-  gather(paces: number): number {
-    const { actions } = this.machine;
-    const end = this.firstEdges.at(this.here + 1);
-    let count = 0;
-    for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
-      const action = actions[this.actionIds.at(edge)];
-      if (!action || (action.paceBit & paces) === 0) continue;
-      this.edges[count] = edge;
-      this.actions[count++] = action;
+  /** Lists the current state's moves, enabled or not. */
+  gather(): number {
+    const first = this.firstEdges.at(this.here);
+    const count = this.firstEdges.at(this.here + 1) - first;
+    for (let at = 0; at < count; at++) {
+      const action = this.machine.actions[this.actionIds.at(first + at)];
+      if (action) this.actions[at] = action;
     }
     return count;
   }
 
-  /** Of the `count` gathered moves, gives that at `index` if it is enabled. If not, the last takes its place. */
-  tryGathered(index: number, count: number): Action | undefined {
-    const { edges, actions } = this;
-    if (this.isEnabled(edges[index] ?? 0)) return actions[index];
-    edges.copyWithin(index, count - 1, count);
-    actions.copyWithin(index, count - 1, count);
+  /**
+   * An enabled move at one of the paces. If the winner is not enabled, the chooser is asked again without it.
+   * Its helpers are spelt out: Node would compile a shorter function anew into each of its many callers.
+   */
+  choose(paces: number, chooser: Chooser): Action | undefined {
+    const { edges, actions, here, machine } = this;
+    const { test, keepsOrder } = chooser;
+    const firstEdges = this.firstEdges.items;
+    const actionIds = this.actionIds.items;
+    const targets = this.targets.items;
+    let count = 0;
+    for (let edge = firstEdges[here] ?? 0, end = firstEdges[here + 1] ?? 0; edge < end; edge++) {
+      const action = machine.actions[actionIds[edge] ?? 0];
+      if (!action || (action.paceBit & paces) === 0 || test?.(action) === false) continue;
+      edges[count] = edge;
+      actions[count++] = action;
+    }
+    for (; count > 0; count--) {
+      const index = chooser.winner(actions, count);
+      const action = index >= 0 ? actions[index] : undefined;
+      if (!action) return undefined;
+      const edge = edges[index] ?? 0;
+      if (targets[edge] === UNASKED) {
+        this.lastResolved = edge;
+        this.lastTransition = this.cursor().find(action);
+        targets[edge] = this.lastTransition ? ENABLED : DISABLED;
+      }
+      if (targets[edge] !== DISABLED) return action;
+      if (keepsOrder) {
+        edges.copyWithin(index, index + 1, count);
+        actions.copyWithin(index, index + 1, count);
+      } else {
+        edges.copyWithin(index, count - 1, count);
+        actions.copyWithin(index, count - 1, count);
+      }
+    }
     return undefined;
   }
 
   canMove(paces: number): boolean {
-    const { actions } = this.machine;
-    const end = this.firstEdges.at(this.here + 1);
-    for (let edge = this.firstEdges.at(this.here); edge < end; edge++) {
-      if (((actions[this.actionIds.at(edge)]?.paceBit ?? 0) & paces) !== 0 && this.isEnabled(edge)) return true;
-    }
-    return false;
+    return this.choose(paces, FIRST) !== undefined;
   }
 
   isStuck(assumesWorkEnds: boolean): boolean {

@@ -1,13 +1,13 @@
 import type { Action } from "../machine.ts";
 import { ActionMemo } from "./action-memo.ts";
 import type { RunProfile } from "./run-profile.ts";
-import type { VisitedGraph } from "./visited-graph.ts";
+import type { Chooser, VisitedGraph } from "./visited-graph.ts";
 
 /** So small that an event which is not yet due happens only when nothing else can. */
 const HELD_BACK = 1e-9;
 
 /** Chooses transitions at random, by weights that differ between lanes a thousandfold in some runs. */
-export class WeightedScheduler {
+export class WeightedScheduler implements Chooser {
   private readonly graph: VisitedGraph;
   private readonly profile: RunProfile;
   private readonly weights = new ActionMemo((action) => this.weightOf(action));
@@ -15,6 +15,8 @@ export class WeightedScheduler {
   private readonly shares: number[] = [];
   private redrawn: number[] = [];
   private even = false;
+  /** That of the draw under way. */
+  private step = 0;
 
   constructor(graph: VisitedGraph, profile: RunProfile) {
     this.graph = graph;
@@ -30,11 +32,8 @@ export class WeightedScheduler {
 
   /** An enabled move at one of the paces, as of this step of the run. */
   draw(paces: number, step: number): Action | undefined {
-    for (let count = this.graph.gather(paces); count > 0; count--) {
-      const action = this.graph.tryGathered(count === 1 ? 0 : this.winner(count, step), count);
-      if (action) return action;
-    }
-    return undefined;
+    this.step = step;
+    return this.graph.choose(paces, this);
   }
 
   reweigh(action: Action): void {
@@ -48,9 +47,9 @@ export class WeightedScheduler {
     this.weights.forget();
   }
 
-  private winner(count: number, step: number): number {
-    const { actions } = this.graph;
-    const { shares } = this;
+  winner(actions: readonly Action[], count: number): number {
+    if (count === 1) return 0;
+    const { shares, step } = this;
     let total = 0;
     for (let at = 0; at < count; at++) {
       const action = actions[at];

@@ -1,6 +1,5 @@
 /** Commands that decide which threads run, and for how long. Deep races need one thread to lag for many steps. */
 import type { Action } from "../../checker/machine.ts";
-import { ANY_PACE } from "../../checker/paces.ts";
 import { Command } from "../../checker/random/command.ts";
 import type { Simulation } from "../../checker/random/simulation.ts";
 
@@ -98,7 +97,7 @@ export class RandomWalk extends Command {
   }
 
   check(model: Readonly<Model>): boolean {
-    return model.graph.gather(ANY_PACE) > 0;
+    return model.graph.gather() > 0;
   }
 
   *choose(model: Model): Iterable<Action> {
