@@ -8,15 +8,9 @@ export interface Footprint {
 }
 
 export function union(...footprints: readonly Footprint[]): Required<Footprint> {
-  const all: { reads: Part[]; writes: Part[]; sends: Channel[] } = { reads: [], writes: [], sends: [] };
-  for (const { reads = [], writes = [], sends = [] } of footprints) {
-    addNew(all.reads, reads);
-    addNew(all.writes, writes);
-    addNew(all.sends, sends);
-  }
-  return all;
-}
-
-function addNew<Holder>(holders: Holder[], others: readonly Holder[]): void {
-  for (const holder of others) if (!holders.includes(holder)) holders.push(holder);
+  return {
+    reads: [...new Set(footprints.flatMap(({ reads = [] }) => reads))],
+    writes: [...new Set(footprints.flatMap(({ writes = [] }) => writes))],
+    sends: [...new Set(footprints.flatMap(({ sends = [] }) => sends))],
+  };
 }

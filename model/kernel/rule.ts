@@ -69,6 +69,7 @@ export function rule<Table extends Actions, Message = unknown>(
     from,
     ...union(...spec.touches),
     moves: (state, message) => {
+      // Not `map`, for the reason that `Machine.askRule` gives.
       const moves: Move[] = [];
       for (const { thread, kind, args, run } of spec.options(viewOf(state), message)) {
         // `Option` pairs each kind with its own arguments, which TypeScript cannot follow through the lookup.

@@ -3,7 +3,7 @@ import type { Witness } from "../../checker/invariant.ts";
 import type { Decommissioner } from "../../model/kernel/state/storage.ts";
 import type { ExecutorWorld, World } from "../../model/world.ts";
 import { sometimes } from "../invariant.ts";
-import { attempts } from "../invariants/facts.ts";
+import { announcedSuccess, attempts } from "../invariants/facts.ts";
 import type { Scenario } from "../scenario.ts";
 import type { Expectation } from "./table.ts";
 
@@ -71,8 +71,7 @@ const leavesOutput = migrating(
 );
 const leavesAcceptedOutput = migrating(
   "a drain leaves behind a map output that the driver accepted",
-  (_, executor, world) =>
-    outputsLeft(executor, world).some((mapId) => world.history.tasks[mapId]?.outcomes[0]?.type === "Success"),
+  (_, executor, world) => outputsLeft(executor, world).some((id) => announcedSuccess(world, { id })),
 );
 const retried = migrating("an output waits for a second try", ({ queue }) =>
   queue.some(({ failures }) => failures === 1),

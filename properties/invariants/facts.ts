@@ -215,7 +215,7 @@ function nameOf(output: Output): number | string {
 }
 
 /** A success that follows another outcome of the same attempt is for `one-outcome` to judge. */
-export function announcedSuccess({ history }: World, { id }: TaskInfo): boolean {
+export function announcedSuccess({ history }: World, { id }: Pick<TaskInfo, "id">): boolean {
   return history.tasks[id]?.outcomes[0]?.type === "Success";
 }
 

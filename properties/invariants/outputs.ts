@@ -64,11 +64,7 @@ function describe({ shuffle, partition, server }: Listing): string {
 
 /** The attempts that wrote an output where it is listed. */
 function copiesAt(world: World, { shuffle, partition, server }: Listing): Written[] {
-  const copies: Written[] = [];
-  for (const copy of writtenOutputs(world)) {
-    if (copy.partition === partition && copy.server === server && copy.shuffle === shuffle) copies.push(copy);
-  }
-  return copies;
+  return copiesOf(writtenOutputs(world), shuffle, partition).filter((copy) => copy.server === server);
 }
 
 const outputsAsWritten = flatProjection((set: TaskSetManager): readonly Written[] => {
